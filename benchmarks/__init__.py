@@ -1,0 +1,1 @@
+"""Speed, memory and accuracy, measured. Run with `make bench`."""

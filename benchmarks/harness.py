@@ -1,0 +1,61 @@
+"""Timing, memory and tables, the same way for every benchmark."""
+
+import multiprocessing
+import os
+import platform
+import statistics
+import time
+import tracemalloc
+from concurrent.futures import ProcessPoolExecutor
+
+import numpy as np
+import threadpoolctl
+
+
+def describe_machine():
+    blas = threadpoolctl.threadpool_info()
+    kernels = ", ".join(f"{lib['internal_api']} {lib.get('architecture', '')}" for lib in blas)
+    return f"{platform.machine()}, {os.cpu_count()} cores, NumPy {np.__version__}, {kernels}"
+
+
+def median_seconds(function, budget=1.5):
+    """The median of as many calls as fit in `budget` seconds, at least three, after warming up."""
+    times = []
+    for seconds, least in (budget / 4, 1), (budget, 3):
+        times.clear()
+        while len(times) < least or sum(times) < seconds:
+            start = time.perf_counter()
+            function()
+            times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def peak_megabytes(function):
+    """The most that one call has allocated at once, NumPy's arrays included."""
+    tracemalloc.start()
+    try:
+        function()
+        return tracemalloc.get_traced_memory()[1] / 2**20
+    finally:
+        tracemalloc.stop()
+
+
+def in_fresh_process(function, *arguments):
+    """So that no case inherits another's heap, caches or spinning BLAS threads."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def table(title, header, rows):
+    """Prints Markdown, a row at a time as they are measured."""
+    print(f"\n## {title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}", flush=True)
+    for row in rows:
+        print(f"| {' | '.join(map(str, row))} |", flush=True)
+
+
+def stacked_meshes(path):
+    """The (vertices, faces) pairs of a data file such as psb_parts.npz."""
+    with np.load(path) as data:
+        vertices = np.split(data["vertices"].astype(float), data["vertex_counts"].cumsum()[:-1])
+        faces = np.split(data["faces"].astype(int), data["face_counts"].cumsum()[:-1])
+    return list(zip(vertices, faces, strict=True))

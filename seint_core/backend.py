@@ -1,0 +1,79 @@
+"""Picks NumPy or CuPy once, at the entry. Everything below follows its arrays."""
+
+import functools
+import sys
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from seint_core.errors import OptionError
+
+Array: TypeAlias = Any  # numpy.ndarray or cupy.ndarray
+Namespace: TypeAlias = Any  # the numpy or the cupy module
+
+BACKENDS = ("auto", "numpy", "cupy")
+
+# Operations that take two cores about 50 ms; below that, copies and kernel launches eat the gain.
+GPU_WORTHWHILE = 2e9
+
+
+def namespace(array: object) -> Namespace:
+    """The library that owns `array`. Never imports CuPy: whoever has a CuPy array already did."""
+    cupy = sys.modules.get("cupy")
+    # Another thread may be halfway through importing it.
+    return cupy if isinstance(array, getattr(cupy, "ndarray", ())) else np
+
+
+def to_host(array: Array) -> np.ndarray:
+    return np.asarray(array) if namespace(array) is np else array.get()
+
+
+def move(array: Array, xp: Namespace) -> Array:
+    return to_host(array) if xp is np else xp.asarray(array)
+
+
+@functools.cache
+def gpu_problem() -> str | None:
+    """Why the GPU cannot be used, or None if it can."""
+    try:
+        import cupy
+    except ImportError:
+        return "CuPy is not installed (it comes with the 'gpu' extra)"
+    try:
+        # A device count proves little: the kernel compiler and cuBLAS load on first use.
+        square = cupy.ones((2, 2))
+        float((square @ square).sum())
+    except Exception as error:  # CuPy's driver, runtime and compiler errors share no base class.
+        return f"CuPy cannot run on this machine ({error})"
+    return None
+
+
+def choose(backend: str, arrays: Iterable[Array], operations: float) -> Namespace:
+    """The library for a job of about `operations` arithmetic steps on `arrays`."""
+    if backend == "numpy":
+        return np
+    wanted = operations >= GPU_WORTHWHILE or any(namespace(array) is not np for array in arrays)
+    if backend == "auto" and not (wanted and gpu_problem() is None):
+        return np
+    if problem := gpu_problem():
+        raise OptionError(f"backend='cupy' needs a working GPU, but {problem}. Use backend='auto'.")
+    return sys.modules["cupy"]
+
+
+def block_elements(xp: Namespace) -> int:
+    """How many numbers to work on at once: what a core's cache holds, or what keeps a GPU busy."""
+    return 2**17 if xp is np else 2**26
+
+
+def free_memory(xp: Namespace) -> int:
+    if xp is np:
+        import psutil
+
+        return psutil.virtual_memory().available
+    return xp.cuda.runtime.memGetInfo()[0] + xp.get_default_memory_pool().free_bytes()
+
+
+def row_dots(left: Array, right: Array) -> Array:
+    """The dot product of each pair of rows. CuPy has no `vecdot`."""
+    return np.vecdot(left, right) if namespace(left) is np else (left * right).sum(axis=-1)

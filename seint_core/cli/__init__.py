@@ -1,0 +1,27 @@
+"""The `seint` command. Each subcommand is a module with `add_arguments` and `run`."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from seint_core.cli import app, compare
+from seint_core.errors import SeintError
+
+_COMMANDS = {"app": app, "compare": compare}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="seint", description="Measure how shapes differ, whatever their pose."
+    )
+    commands = parser.add_subparsers(dest="command", required=True)
+    for name, module in _COMMANDS.items():
+        module.add_arguments(commands.add_parser(name, help=module.__doc__, description=module.__doc__))
+    arguments = parser.parse_args(argv)
+    try:
+        return _COMMANDS[arguments.command].run(arguments)
+    except SeintError as error:
+        print(f"seint: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130

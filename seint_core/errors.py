@@ -1,0 +1,32 @@
+"""The errors that bad input raises, and the checks that every option shares."""
+
+import math
+from collections.abc import Collection
+from numbers import Integral, Real
+
+
+class SeintError(ValueError):
+    """Input that cannot be used. The message is written for the user: cause, then remedy."""
+
+
+class ShapeError(SeintError):
+    """A file or an array that is not a usable shape."""
+
+
+class OptionError(SeintError):
+    """An option with a value that is not allowed, or not available on this machine."""
+
+
+def check_choice(name: str, value: object, choices: Collection[str]) -> None:
+    if not (isinstance(value, str) and value in choices):
+        raise OptionError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+
+
+def check_integer(name: str, value: object, least: int) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise OptionError(f"{name} must be a whole number, at least {least}, not {value!r}.")
+
+
+def check_positive(name: str, value: object) -> None:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < math.inf:
+        raise OptionError(f"{name} must be a finite number above zero, not {value!r}.")

@@ -1,0 +1,34 @@
+"""How large a job may be. Each limit is checked before the memory is taken."""
+
+import numpy as np
+
+from seint_core.backend import Namespace, free_memory
+from seint_core.errors import SeintError, ShapeError
+
+MAX_FILE_BYTES = 500 * 2**20
+MAX_ELEMENTS = 20_000_000
+
+_TOO_SMALL_TO_ASK = 2**27
+
+
+def check_file_size(name: str, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise ShapeError(
+            f"{name}: the file has {size / 2**20:,.0f} MB and the limit is {MAX_FILE_BYTES // 2**20} MB. "
+            "Export it coarser, or in a binary format."
+        )
+
+
+def check_count(name: str, count: int, things: str) -> None:
+    if count > MAX_ELEMENTS:
+        raise ShapeError(
+            f"{name}: it has {count:,} {things} and the limit is {MAX_ELEMENTS:,}. Simplify or thin it first."
+        )
+
+
+def check_memory(needed: float, remedy: str, xp: Namespace = np) -> None:
+    if needed > _TOO_SMALL_TO_ASK and needed > (free := free_memory(xp)):
+        raise SeintError(
+            f"This needs about {needed / 2**30:,.1f} GB of memory and {free / 2**30:,.1f} GB is free. "
+            + remedy
+        )

@@ -1,0 +1,109 @@
+"""Spreads array work over the CPU's cores. NumPy releases the GIL, so threads are enough."""
+
+import contextlib
+import functools
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import numpy as np
+
+from seint_core.backend import Namespace
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Python's share of the work holds the GIL, so more threads than this only queue up.
+_MOST_THREADS = 8
+_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+# About a millisecond: several times what starting a thread costs.
+_OPERATIONS_PER_THREAD = 2e7
+
+
+class _Budget(threading.local):
+    """How many cores this thread may spread over: inside `thread_map`, only its share."""
+
+    cores = min(_CORES, _MOST_THREADS)
+
+
+_budget = _Budget()
+
+
+def thread_count(operations: float, xp: Namespace = np) -> int:
+    """How many threads a job gains from. A GPU gets one: its device and stream belong to the caller."""
+    return max(1, min(_budget.cores, int(operations / _OPERATIONS_PER_THREAD))) if xp is np else 1
+
+
+def thread_map(function: Callable[[Item], Result], items: Sequence[Item], threads: int) -> list[Result]:
+    """`function` of each item, in order. The caller works too, so nested calls cannot deadlock."""
+    threads = min(threads, len(items))
+    if threads < 2:
+        return [function(item) for item in items]
+    waiting = deque(enumerate(items))
+    results: list[Any] = [None] * len(items)
+    share = max(1, _budget.cores // threads)
+
+    def work() -> None:
+        whole, _budget.cores = _budget.cores, share
+        try:
+            while (task := _next(waiting)) is not None:
+                results[task[0]] = function(task[1])
+        finally:
+            waiting.clear()  # After an error or an interrupt, the other threads stop too.
+            _budget.cores = whole
+
+    with _blas.single_threaded():
+        helpers = [_pool(os.getpid()).submit(work) for _ in range(threads - 1)]
+        work()
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+    return results
+
+
+def _next(waiting: deque[Item]) -> Item | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None
+
+
+@functools.cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """One pool a process: a forked child has none of its parent's threads."""
+    return ThreadPoolExecutor(_MOST_THREADS, thread_name_prefix="seint")
+
+
+class _Blas:
+    """Keeps BLAS from starting threads under ours. The setting is process-wide, so users are counted."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._users = 0
+        self._limit: Any = None
+
+    @functools.cached_property
+    def _controller(self) -> Any:
+        from threadpoolctl import ThreadpoolController
+
+        return ThreadpoolController().select(user_api="blas")
+
+    @contextlib.contextmanager
+    def single_threaded(self) -> Iterator[None]:
+        with self._lock:
+            if not self._users:
+                self._limit = self._controller.limit(limits=1)
+            self._users += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._users -= 1
+                if not self._users:
+                    self._limit.restore_original_limits()
+
+
+_blas = _Blas()

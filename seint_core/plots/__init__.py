@@ -1,0 +1,1 @@
+"""Plotly figures, equally usable in the app and in a notebook."""

@@ -1,0 +1,132 @@
+"""Shape -> Measure: a few thousand points that stand for a surface or a large cloud, with little noise."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from seint_core.backend import Array, namespace
+from seint_core.limits import check_memory
+from seint_core.shapes.cells import cell_centroids, orientation, principal_axes
+from seint_core.shapes.measure import Measure
+from seint_core.shapes.shape import Shape
+
+_SAMPLES_PER_CELL = 32
+_GOLDEN_RATIO = (5**0.5 - 1) / 2
+_CURVE_BITS = 6
+# The share of variance outside three axes that still counts as lying in 3-D.
+_FLAT = 1e-3
+
+
+def is_used_whole(shape: Shape, samples: int | None) -> bool:
+    return samples is None or (shape.faces is None and len(shape.vertices) <= samples)
+
+
+def sampling_operations(shape: Shape, samples: int | None) -> float:
+    """Roughly what `sample` costs, in multiply-adds."""
+    return 200 * shape.vertices.size + (
+        0 if samples is None or is_used_whole(shape, samples) else 5e5 * samples
+    )
+
+
+def point_count(shape: Shape, samples: int | None) -> int:
+    """How many points `sample` returns, at most."""
+    return len(shape.vertices) if samples is None or is_used_whole(shape, samples) else samples
+
+
+def sample(shape: Shape, samples: int | None = 2048, seed: int = 0) -> Measure:
+    """The measure of a shape. A turned copy of the shape gives the same points, turned.
+
+    Meshes, and clouds of more than `samples` points, become the centroids of `samples` cells of equal
+    mass. Smaller clouds are used whole. `samples=None` takes every vertex, by area on a mesh.
+    """
+    if samples is None or is_used_whole(shape, samples):
+        return Measure.of(shape.vertices, _vertex_masses(shape))
+    xp = namespace(shape.vertices)
+    count = samples * _SAMPLES_PER_CELL
+    check_memory(count * (shape.dimension + 3) * 48, "Use fewer samples.", xp)
+    random = np.random.default_rng(seed)
+    if shape.faces is None:
+        whole = Measure.of(shape.vertices, shape.weights)
+        if len(whole) <= samples:
+            return whole
+        picked, _ = _pick_evenly(whole.coordinates, whole.masses, count, random)
+        dense = whole.coordinates.take(picked, axis=1)
+    else:
+        whole = Measure.of(_surface_points(shape, count, random))
+        dense = whole.coordinates
+    return _reduce(whole, dense, samples, random)
+
+
+def _vertex_masses(shape: Shape) -> Array | None:
+    if shape.faces is None:
+        return shape.weights
+    xp = namespace(shape.vertices)
+    areas = xp.bincount(shape.faces.ravel(), shape.face_areas.repeat(3), len(shape.vertices))
+    return areas if shape.weights is None else areas * (shape.weights / shape.weights.max())
+
+
+def _surface_points(shape: Shape, count: int, random: np.random.Generator) -> Array:
+    """(count, p) points spread evenly by area, as a Fibonacci lattice within each triangle."""
+    xp = namespace(shape.vertices)
+    faces: Array = shape.faces
+    masses = shape.face_areas
+    if shape.weights is not None:
+        masses = masses * (shape.weights / shape.weights.max())[faces].sum(axis=1)
+    coordinates = xp.ascontiguousarray(shape.vertices.T)
+    picked, position = _pick_evenly(coordinates.take(faces[:, 0], axis=1), masses, count, random)
+    first, second, third = (coordinates.take(corner, axis=1) for corner in faces.take(picked, axis=0).T)
+    across = (xp.arange(count) * _GOLDEN_RATIO + random.random()) % 1
+    return (first + xp.sqrt(position) * (second - first + across * (third - second))).T
+
+
+def _pick_evenly(
+    places: Array, masses: Array, count: int, random: np.random.Generator
+) -> tuple[Array, Array]:
+    """Steps through items at (p, m) `places` by equal mass: which were hit, and how far into each."""
+    xp = namespace(places)
+    order = xp.arange(len(masses))
+    if len(masses) > count // 2:
+        # With few hits an item, file order would decide which are hit twice; neighbours even it out.
+        guide, _ = _step_through(masses, 512, random)
+        order = _curve_order(places, places.take(guide, axis=1))
+    hits, position = _step_through(masses[order], count, random)
+    return order[hits], position
+
+
+def _step_through(masses: Array, count: int, random: np.random.Generator) -> tuple[Array, Array]:
+    xp = namespace(masses)
+    ends = masses.cumsum()
+    steps = (xp.arange(count) + random.uniform(0.001, 0.999)) * (ends[-1] / count)
+    hits = xp.searchsorted(ends, steps, side="right")
+    return hits, ((ends[hits] - steps) / masses[hits]).clip(0, 1)
+
+
+def _curve_order(places: Array, guide: Array) -> Array:
+    """An order along a Z-curve, in the frame of a few `guide` points: they fix it even on a sphere."""
+    xp = namespace(places)
+    centre = guide.mean(axis=1, keepdims=True)
+    guide = guide - centre
+    axes = principal_axes(guide)[:3]
+    axes = axes * orientation(axes @ guide)
+    reach = 1.1 * float(xp.sqrt((guide * guide).sum(axis=0).max())) or 1.0
+    side = 2**_CURVE_BITS
+    # The odd offset keeps a flat shape from lying on the wall between two layers of boxes.
+    boxes = (axes @ (places - centre) * (side / 2 / reach) + (side / 2 + 0.37)).clip(0, side - 1)
+    spread = xp.asarray([int(f"{box:b}", 8) for box in range(side)])  # bit i moves to bit 3i
+    codes = sum(spread[row.astype(np.int64)] << axis for axis, row in enumerate(boxes))
+    return xp.sort(codes * places.shape[1] + xp.arange(places.shape[1])) % places.shape[1]
+
+
+def _reduce(whole: Measure, dense: Array, samples: int, random: np.random.Generator) -> Measure:
+    """`samples` points for `whole`, from `dense`, an even sample of it."""
+    xp = namespace(dense)
+    axes = principal_axes(dense)[:3] if len(dense) > 3 else xp.eye(len(dense))
+    within = axes @ dense
+    if (within * within).sum() >= (1 - _FLAT) * (dense * dense).sum():
+        coordinates = axes.T @ cell_centroids(within, samples)
+    else:
+        # In many dimensions no cell is compact, and centroids would collapse towards the centre.
+        order = whole.squared_radii.argsort()
+        coordinates = whole.coordinates[:, order[_step_through(whole.masses[order], samples, random)[0]]]
+    # Centroids lose the spread within their cells, so the size comes from the whole.
+    return replace(Measure.of(coordinates.T), centre=whole.centre, rms_radius=whole.rms_radius)

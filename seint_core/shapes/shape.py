@@ -1,0 +1,163 @@
+"""A mesh or a cloud of points, checked once so that later steps can trust it."""
+
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+from typing import NoReturn
+
+import numpy as np
+
+from seint_core.backend import Array, Namespace, move, namespace
+from seint_core.errors import ShapeError
+from seint_core.limits import check_count
+from seint_core.shapes.units import METRES
+
+# Areas are roots of fourth powers, which must fit in float64.
+_LARGEST_COORDINATE = 1e60
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Shape:
+    """Vertices, perhaps with triangles. The arrays are not copied; CuPy arrays stay on the GPU.
+
+    Attributes:
+        vertices: (n, p) float64, in any dimension p.
+        faces: (m, 3) vertex indices, or None for a cloud.
+        weights: (n,) non-negative, or None for equal ones. On a mesh they are a density over the surface.
+        name: What messages and figures call it.
+        units: The unit its file declared, such as "millimeter", or None.
+        notes: What was dropped or assumed while reading it.
+
+    Raises:
+        ShapeError: If the arrays do not describe a shape with some extent.
+    """
+
+    vertices: Array
+    faces: Array | None = None
+    weights: Array | None = None
+    _: KW_ONLY
+    name: str = "shape"
+    units: str | None = None
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "vertices", self._checked_vertices())
+        object.__setattr__(self, "faces", self._checked_faces())
+        object.__setattr__(self, "weights", self._checked_weights())
+        object.__setattr__(self, "notes", tuple(self.notes))
+        if self.units is not None and self.units not in METRES:
+            self._refuse(f"its unit {self.units!r} is unknown. Use None or one of {', '.join(METRES)}.")
+        self._check_extent()
+
+    def __repr__(self) -> str:
+        return f"<Shape {self.name!r}: {self.summary}>"
+
+    @property
+    def dimension(self) -> int:
+        return self.vertices.shape[1]
+
+    @property
+    def summary(self) -> str:
+        count = f"{len(self.vertices):,} points" if self.faces is None else f"{len(self.faces):,} triangles"
+        return f"{count} in {self.dimension}-D"
+
+    @cached_property
+    def face_areas(self) -> Array:
+        """(m,) areas, as base times height: that works in any dimension and stays exact on slivers."""
+        if self.faces is None:
+            self._refuse("it is a cloud of points, so it has no area.")
+        xp = namespace(self.vertices)
+        coordinates = xp.ascontiguousarray(self.vertices.T)
+        first, base, side = (coordinates.take(corner, axis=1) for corner in self.faces.T)
+        base -= first
+        side -= first
+        squared_base = (base * base).sum(axis=0)
+        side -= base * ((base * side).sum(axis=0) / xp.where(squared_base > 0, squared_base, 1))
+        return xp.sqrt(squared_base * (side * side).sum(axis=0)) / 2
+
+    def on(self, xp: Namespace) -> "Shape":
+        """The same shape with its arrays in NumPy or CuPy."""
+        if namespace(self.vertices) is xp:
+            return self
+        vertices = move(self.vertices, xp)
+        return Shape(vertices, self.faces, self.weights, name=self.name, units=self.units, notes=self.notes)
+
+    def _refuse(self, cause: str) -> NoReturn:
+        raise ShapeError(f"{self.name}: {cause}")
+
+    def _numbers(self, values: Array, what: str) -> Array:
+        if isinstance(values, np.ma.MaskedArray) and values.mask.any():
+            self._refuse(f"its {what} have masked entries. Remove or fill them.")
+        try:
+            array = namespace(values).asarray(values)
+        except (TypeError, ValueError, RuntimeError):
+            self._refuse(f"its {what} are not a rectangular array of numbers.")
+        if array.dtype.kind not in "biuf":
+            self._refuse(f"its {what} must be real numbers, not {array.dtype.name}.")
+        return array
+
+    def _checked_vertices(self) -> Array:
+        vertices = self._numbers(self.vertices, "coordinates")
+        if vertices.size == 0:
+            self._refuse("it is empty: there are no points.")
+        if vertices.ndim != 2:
+            self._refuse(f"its coordinates have shape {vertices.shape}. Give one row per point: (n, p).")
+        check_count(self.name, len(vertices), "points")
+        xp = namespace(vertices)
+        vertices = vertices.astype(xp.float64, copy=False)
+        if not (vertices.min() > -_LARGEST_COORDINATE and vertices.max() < _LARGEST_COORDINATE):
+            rows = xp.flatnonzero(~xp.isfinite(vertices).all(axis=1))
+            if not len(rows):
+                self._refuse(f"its coordinates exceed {_LARGEST_COORDINATE:g}. Use a larger unit.")
+            self._refuse(
+                f"NaN or infinite coordinates in {len(rows):,} of its points, first at index {int(rows[0])}. "
+                "Remove those points."
+            )
+        return vertices
+
+    def _checked_faces(self) -> Array | None:
+        if self.faces is None or (faces := self._numbers(self.faces, "faces")).size == 0:
+            return None
+        if faces.ndim != 2 or faces.shape[1] != 3 or faces.dtype.kind not in "iu":
+            self._refuse(
+                f"its faces are {faces.dtype.name} of shape {faces.shape}. "
+                "Give triangles as (m, 3) integer vertex indices."
+            )
+        check_count(self.name, len(faces), "faces")
+        for index in int(faces.min()), int(faces.max()):
+            if not 0 <= index < len(self.vertices):
+                self._refuse(
+                    f"the face index {index} is not among its {len(self.vertices):,} vertices "
+                    "(counted from 0). Repair the mesh or export it again."
+                )
+        return move(faces, namespace(self.vertices)).astype(np.int64, copy=False)
+
+    def _checked_weights(self) -> Array | None:
+        if self.weights is None:
+            return None
+        xp = namespace(self.vertices)
+        weights = move(self._numbers(self.weights, "weights"), xp).astype(xp.float64, copy=False)
+        if weights.shape != (len(self.vertices),):
+            self._refuse(f"its weights have shape {weights.shape}. Give one for each of its points.")
+        if not xp.isfinite(weights).all():
+            self._refuse("some weights are NaN or infinite. Give finite ones.")
+        if weights.min() < 0:
+            self._refuse(f"it has a negative weight, {float(weights.min()):g}. Weights must be zero or more.")
+        if not weights.any():
+            self._refuse("all its weights are zero. At least two points need a positive weight.")
+        return weights
+
+    def _check_extent(self) -> None:
+        if self.faces is None:
+            points = self.vertices if self.weights is None else self.vertices[self.weights > 0]
+            # The first test settles nearly every cloud without a pass over it.
+            if (points[0] == points[-1]).all() and (points[0] == points).all():
+                which = "points" if self.weights is None else "points of positive weight"
+                self._refuse(f"it has no extent: all its {which} are identical. It needs two distinct ones.")
+            return
+        areas = self.face_areas
+        if self.weights is not None:
+            areas = areas * (self.weights[self.faces] > 0).any(axis=1)
+        # Collinear corners leave an area of rounding noise, small beside the triangle's own sides.
+        corners = self.vertices[self.faces[areas.argmax()]]
+        if areas.max() <= 1e-14 * ((corners - corners[0]) ** 2).sum():
+            self._refuse("its triangles have no area. Drop the faces to use its vertices as points.")

@@ -1,0 +1,1 @@
+"""Optimal transport between distributions, with no notion of shape."""
