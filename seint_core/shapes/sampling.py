@@ -71,12 +71,16 @@ def _surface_points(shape: Shape, count: int, random: np.random.Generator) -> Ar
     faces: Array = shape.faces
     masses = shape.face_areas
     if shape.weights is not None:
-        masses = masses * (shape.weights / shape.weights.max())[faces].sum(axis=1)
+        # A linear density is the sum of three, each falling from one corner to zero at the far side.
+        faces = xp.stack([xp.roll(faces, -corner, axis=1) for corner in range(3)], axis=1).reshape(-1, 3)
+        masses = masses.repeat(3) * (shape.weights / shape.weights.max())[faces[:, 0]]
     coordinates = xp.ascontiguousarray(shape.vertices.T)
     picked, position = _pick_evenly(coordinates.take(faces[:, 0], axis=1), masses, count, random)
     first, second, third = (coordinates.take(corner, axis=1) for corner in faces.take(picked, axis=0).T)
     across = (xp.arange(count) * _GOLDEN_RATIO + random.random()) % 1
-    return (first + xp.sqrt(position) * (second - first + across * (third - second))).T
+    # From the first corner the mass grows as t², or as 3t² − 2t³ under a falling density.
+    along = xp.sqrt(position) if shape.weights is None else 0.5 - xp.sin(xp.arcsin(1 - 2 * position) / 3)
+    return (first + along * (second - first + across * (third - second))).T
 
 
 def _pick_evenly(
@@ -84,11 +88,10 @@ def _pick_evenly(
 ) -> tuple[Array, Array]:
     """Steps through items at (p, m) `places` by equal mass: which were hit, and how far into each."""
     xp = namespace(places)
-    order = xp.arange(len(masses))
-    if len(masses) > count // 2:
-        # With few hits an item, file order would decide which are hit twice; neighbours even it out.
-        guide, _ = _step_through(masses, 512, random)
-        order = _curve_order(places, places.take(guide, axis=1))
+    # Going from neighbour to neighbour evens out which items get one hit more. In file order that
+    # is left to chance, or beats against the rows of a regular mesh.
+    guide = xp.searchsorted(masses.cumsum(), xp.asarray(random.uniform(0, 0.999, 512)) * masses.sum())
+    order = _curve_order(places, places.take(guide, axis=1))
     hits, position = _step_through(masses[order], count, random)
     return order[hits], position
 

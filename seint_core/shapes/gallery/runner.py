@@ -20,13 +20,13 @@ def runner(phase: float) -> Mesh:
     hips = np.array([-21 + 2.5 * gather, 0, 48 - 1.5 * gather - 2.5 * nod])
     waist = np.array([-7, 0, 50 + 2.5 * gather])
     chest = np.array([11, 0, 46 + 2 * nod])
-    poll = np.array([32, 0, 65 + 5 * nod])
+    poll = np.array([32 - 4 * nod, 0, 63 + 6 * nod])
     bodies = [
         limb([hips, waist, chest], [8, 6.5, 10.5]),
         limb([chest + (4, 0, 3), poll, poll + (7, 0, -2), poll + (16, 0, -5)], [7.5, 5.2, 3.8, 2.2]),
         _tail(hips, phase),
     ]
-    for side, fore_lag, hind_lag in (1, 0.0, 0.42), (-1, 0.12, 0.53):
+    for side, fore_lag, hind_lag in (1, 0.0, 0.21), (-1, 0.12, 0.32):
         bodies += [
             limb([poll + (-1, 3 * side, 3), poll + (-6, 4.5 * side, 10)], [2, 0.7]),
             _leg(chest + (4, 6 * side, -1), _FORELEG, [5.5, 3.3, 2.1, 1.7, 2.1], phase - fore_lag),
