@@ -1,1 +1,34 @@
-"""What a distance means for one pair of shapes."""
+"""Whether two shapes are the same, and where they differ: `compare` is `judge(score(...), align(...))`."""
+
+from seint_core.comparison.alignment import Alignment, align
+from seint_core.comparison.deviation import Deviation, Field
+from seint_core.comparison.display import Painted
+from seint_core.comparison.exports import aligned_file, deviation_ply, json_text, transform_text
+from seint_core.comparison.regions import Region
+from seint_core.comparison.result import Comparison
+from seint_core.comparison.scoring import Score, score
+from seint_core.comparison.sections import Section
+from seint_core.comparison.statistics import Statistics
+from seint_core.comparison.verdict import compare, judge
+from seint_core.comparison.wording import quantity
+
+__all__ = [
+    "Alignment",
+    "Comparison",
+    "Deviation",
+    "Field",
+    "Painted",
+    "Region",
+    "Score",
+    "Section",
+    "Statistics",
+    "align",
+    "aligned_file",
+    "compare",
+    "deviation_ply",
+    "json_text",
+    "judge",
+    "quantity",
+    "score",
+    "transform_text",
+]

@@ -1,0 +1,1 @@
+"""Finds the poses that carry one surface onto another. A pose is a 4 x 4 similarity between their frames."""

@@ -1,0 +1,51 @@
+"""Arithmetic on one pose, (4, 4), or on a stack of them, (k, 4, 4)."""
+
+import numpy as np
+
+
+def poses_of(linear: np.ndarray, shift: np.ndarray | float = 0.0) -> np.ndarray:
+    poses = np.zeros(linear.shape[:-2] + (4, 4))
+    poses[..., :3, :3], poses[..., :3, 3], poses[..., 3, 3] = linear, shift, 1
+    return poses
+
+
+def carry(poses: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """(..., n, 3) the points under each pose."""
+    return points @ poses[..., :3, :3].swapaxes(-1, -2) + poses[..., None, :3, 3]
+
+
+def scales(poses: np.ndarray) -> np.ndarray:
+    return np.linalg.norm(poses[..., :3, 0], axis=-1)
+
+
+def are_mirrored(poses: np.ndarray) -> np.ndarray:
+    return np.linalg.slogdet(poses[..., :3, :3])[0] < 0
+
+
+def with_scale(poses: np.ndarray, scale: float) -> np.ndarray:
+    return poses_of(poses[..., :3, :3] * (scale / scales(poses))[..., None, None], poses[..., :3, 3])
+
+
+def rotations(vectors: np.ndarray) -> np.ndarray:
+    """(k, 3, 3) about each of (k, 3) vectors, by its length."""
+    from scipy.spatial.transform import Rotation
+
+    return Rotation.from_rotvec(vectors).as_matrix()
+
+
+def frames(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """(..., 3, 3) right-handed axes as columns: along `first`, then towards `second`."""
+    axes, triangle = np.linalg.qr(np.stack(np.broadcast_arrays(first, second), axis=-1))
+    axes = axes * np.where(triangle.diagonal(axis1=-2, axis2=-1) < 0, -1, 1)[..., None, :]
+    return np.concatenate([axes, np.cross(axes[..., 0], axes[..., 1])[..., None]], axis=-1)
+
+
+def confined(poses: np.ndarray, dimension: int) -> np.ndarray:
+    """Those that keep a flat shape in its plane. There, turning it over is mirroring it."""
+    if dimension == 3:
+        return poses
+    poses = poses[np.abs(poses[:, dimension:3, :dimension]).max(axis=(1, 2)) < 1e-6]
+    kept = poses_of(np.eye(3) * scales(poses)[:, None, None])
+    kept[:, :dimension, :dimension] = poses[:, :dimension, :dimension]
+    kept[:, :dimension, 3] = poses[:, :dimension, 3]
+    return kept

@@ -1,0 +1,51 @@
+"""A shape's area, volume, size and counts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from seint_core.comparison.surfaces import Mesh, Surface
+from seint_core.comparison.surfaces.winding import cone_volumes
+from seint_core.shapes import Shape
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """Of a shape as its file has it, in its own unit.
+
+    Attributes:
+        vertices: How many distinct ones, so that an STL counts as the mesh it was made from.
+        faces: How many triangles; None for a cloud, as is `area`.
+        volume: None unless it is a closed mesh.
+        size: The sides of the box round it, along the file's axes.
+    """
+
+    name: str
+    units: str | None
+    vertices: int
+    faces: int | None
+    area: float | None
+    volume: float | None
+    size: tuple[float, ...]
+
+
+def describe(shape: Shape, surface: Surface | None = None) -> Statistics:
+    if surface is None and shape.faces is not None and shape.dimension <= 3:
+        surface = Mesh(shape, seed=0)
+    volume = None
+    if isinstance(surface, Mesh) and surface.closed:
+        volume = float(cone_volumes(surface.vertices, surface.faces).sum() * surface.radius**3)
+    vertices = shape.vertices if surface is None else surface.vertices * surface.radius
+    return Statistics(
+        name=shape.name,
+        units=shape.units,
+        vertices=len(vertices),
+        faces=None if shape.faces is None else len(shape.faces),
+        area=None if shape.faces is None else float(shape.face_areas.sum()),
+        volume=volume,
+        size=box_sides(vertices[:, : shape.dimension]),
+    )
+
+
+def box_sides(vertices: np.ndarray) -> tuple[float, ...]:
+    return tuple(float(np.ptp(column)) for column in vertices.T)

@@ -1,0 +1,91 @@
+"""A cloud: either points that each count, or samples of a surface that runs on between them."""
+
+import copy
+from functools import cached_property
+
+import numpy as np
+
+from seint_core.comparison.surfaces.base import Nearest, Probes, Surface, in_space
+from seint_core.comparison.surfaces.discs import DiscGrid, Discs
+from seint_core.shapes import Shape
+
+# Fewer points than this are landmarks or atoms, however they lie.
+_FEWEST_SAMPLES = {1: np.inf, 2: 64, 3: 256}
+_NEIGHBOURS = 11
+_BLOCK = 65_536
+
+
+class Cloud(Surface):
+    """Bare points, until `as_samples` spreads a disc round each."""
+
+    sampled = False
+
+    def __init__(self, shape: Shape, seed: int) -> None:
+        import igl
+        from scipy.spatial import KDTree
+
+        super().__init__(shape, seed)
+        points = shape.vertices if shape.weights is None else shape.vertices[shape.weights > 0]
+        self._normalise(igl.remove_duplicate_vertices(in_space(points), 0)[0])
+        self._tree = KDTree(self.vertices, compact_nodes=False)
+        count = len(self.vertices)
+        self._discs = Discs(self.vertices, np.zeros((count, 3)), np.zeros(count))
+
+    def _moments(self, vertices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return vertices.mean(axis=0), vertices.T @ vertices / len(vertices)
+
+    @cached_property
+    def probes(self) -> Probes:
+        return Probes(self.vertices, np.full(len(self.vertices), 1 / len(self.vertices)), None)
+
+    def nearest(self, points: np.ndarray) -> Nearest:
+        return self._discs.nearest(points, self._neighbours(points, 1)[1])
+
+    def deviations(self, points: np.ndarray) -> np.ndarray:
+        return self.nearest(points).distances
+
+    def sketch(self) -> DiscGrid:
+        return DiscGrid(self.vertices[self.sample], self._discs.normals[self.sample])
+
+    @cached_property
+    def spacing(self) -> float:
+        """The median distance from a point to the next."""
+        return float(np.median(self._neighbours(self.points(1024), [2])[0]))
+
+    @property
+    def is_dense(self) -> bool:
+        return len(self.vertices) >= _FEWEST_SAMPLES[self.shape.dimension]
+
+    @property
+    def is_thin(self) -> bool:
+        """Whether the points lie along a surface or an outline, rather than fill a space as atoms do."""
+        # Four times the neighbours reach 4^(1/d) times as far in d dimensions. Noise blurs the near ones.
+        ranks = [8, 32] + [rank for rank in (128, 512) if 50 * rank <= len(self.vertices)]
+        reaches = np.median(self._neighbours(self.points(256), [rank + 1 for rank in ranks])[0], axis=0)
+        return bool((reaches[1:] / reaches[:-1]).max() > 4 ** (1 / (self.shape.dimension - 0.4)))
+
+    def as_samples(self) -> "Cloud":
+        """The same cloud, with distances taken to a disc fitted to each point's neighbours."""
+        dimension = self.shape.dimension
+        neighbours = _NEIGHBOURS if dimension == 3 else _NEIGHBOURS // 2
+        normals, radii = np.zeros_like(self.vertices), np.zeros(len(self.vertices))
+        for start in range(0, len(radii), _BLOCK):
+            block = slice(start, start + _BLOCK)
+            distances, indices = self._neighbours(self.vertices[block], neighbours)
+            around = self.vertices[indices, :dimension]
+            around -= around.mean(axis=1, keepdims=True)
+            normals[block, :dimension] = np.linalg.eigh(around.swapaxes(1, 2) @ around)[1][:, :, 0]
+            radii[block] = distances[:, -1]
+        cloud = copy.copy(self)
+        # A stray point's neighbours are far away, and its disc must not cover the gap.
+        cloud._discs = Discs(self.vertices, normals, np.minimum(radii, 3 * np.median(radii)))
+        cloud.sampled = True
+        return cloud
+
+    def scatter(self) -> np.ndarray:
+        """How far points lie from their nearest neighbour's disc: noise and coarseness together."""
+        points = self.vertices[:: 1 + len(self.vertices) // _BLOCK]
+        return self._discs.nearest(points, self._neighbours(points, [2])[1][:, 0]).distances
+
+    def _neighbours(self, points: np.ndarray, ranks: int | list[int]) -> tuple[np.ndarray, np.ndarray]:
+        return self._tree.query(points, ranks, workers=-1 if len(points) > 20_000 else 1)

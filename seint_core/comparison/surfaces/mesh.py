@@ -1,0 +1,119 @@
+"""A mesh, with exact closest points from libigl."""
+
+from functools import cached_property
+
+import numpy as np
+
+from seint_core.comparison.surfaces.base import Nearest, Probes, Surface, in_space, lengths
+from seint_core.comparison.surfaces.discs import DiscGrid
+from seint_core.comparison.surfaces.winding import facing_outward
+from seint_core.shapes import Shape
+from seint_core.shapes.topology import is_closed
+
+_EVEN_PROBES = 30_000
+_GOLDEN_RATIO = (5**0.5 - 1) / 2
+_BLOCK = 262_144
+# Nearer than this, in RMS radii, a point is on the surface but for rounding, and its side is of no interest.
+_TOUCHING = 1e-5
+
+
+class Mesh(Surface):
+    """Its triangles face outward if it is closed.
+
+    Attributes:
+        areas: (m,).
+        normals: (m, 3) unit vectors; zero for a triangle without area.
+    """
+
+    faces: np.ndarray
+
+    def __init__(self, shape: Shape, seed: int) -> None:
+        import igl
+
+        super().__init__(shape, seed)
+        vertices, faces, _, _ = igl.remove_unreferenced(in_space(shape.vertices), shape.faces)
+        vertices, _, _, faces = igl.remove_duplicate_vertices(vertices, faces, 0)
+        proper = (faces != np.roll(faces, 1, axis=1)).all(axis=1)
+        self.faces, self.areas = faces[proper], shape.face_areas[proper]
+        self._normalise(vertices)
+        self.areas = self.areas / self.radius**2
+        self.closed = shape.dimension == 3 and is_closed(shape)
+        if self.closed:
+            self.faces = facing_outward(self.vertices, self.faces)
+        self.normals = igl.per_face_normals(self.vertices, self.faces, np.zeros(3))
+        self._tree = igl.AABB()
+        self._tree.init(self.vertices, self.faces)
+
+    def _moments(self, vertices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Integrated exactly, so they do not depend on how the surface is cut into triangles."""
+        shares = self.areas / self.areas.sum()
+        sums = sum(vertices.take(corner, axis=0) for corner in self.faces.T)
+        masses = np.bincount(self.faces.ravel(), shares.repeat(3), len(vertices))
+        second = (vertices.T * masses) @ vertices + (np.transpose(sums) * shares) @ sums
+        return masses @ vertices / 3, second / 12
+
+    @cached_property
+    def probes(self) -> Probes:
+        """Every vertex, the middle of every small triangle, and a lattice within every large or long one."""
+        import igl
+
+        shares = self.areas / self.areas.sum()
+        spans = igl.edge_lengths(self.vertices, self.faces).max(axis=1)
+        step = max(np.sqrt(self.areas.sum() / _EVEN_PROBES), spans.sum() / _EVEN_PROBES) * 2
+        counts = np.maximum(shares * _EVEN_PROBES, spans / step).round().clip(1).astype(np.int64)
+        faces = np.arange(len(counts)).repeat(counts)
+        rank = np.arange(len(faces)) - (counts.cumsum() - counts)[faces]
+        depth = np.where(counts[faces] == 1, 2 / 3, np.sqrt((rank + 0.5) / counts[faces]))
+        across = (rank * _GOLDEN_RATIO + 0.5) % 1
+        inner = self.within(faces, np.column_stack([1 - depth, depth * (1 - across), depth * across]))
+        homes = np.full(len(self.vertices), -1)
+        homes[self.faces] = np.arange(len(counts))[:, None]
+        used = homes >= 0
+        return Probes(
+            np.concatenate([inner, self.vertices[used]]),
+            np.concatenate([(shares / counts)[faces], np.zeros(used.sum())]),
+            np.concatenate([faces, homes[used]]),
+        )
+
+    def within(self, faces: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """The points of those triangles that have (n, 3) barycentric `weights`."""
+        points = np.zeros((len(faces), 3))
+        for corner, weight in zip(self.faces.take(faces, axis=0).T, weights.T, strict=True):
+            points += self.vertices.take(corner, axis=0) * weight[:, None]
+        return points
+
+    def closest(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The triangle nearest each point, and the nearest place on it."""
+        _, faces, places = self._tree.squared_distance(self.vertices, self.faces, points)
+        return faces, places
+
+    def nearest(self, points: np.ndarray) -> Nearest:
+        faces, places = self.closest(points)
+        return Nearest.of(points - places, self.normals.take(faces, axis=0))
+
+    def deviations(self, points: np.ndarray) -> np.ndarray:
+        import igl
+
+        distances, heights = np.zeros((2, len(points)))
+        for start in range(0, len(points), _BLOCK):
+            block = slice(start, start + _BLOCK)
+            faces, places = self.closest(points[block])
+            offsets = points[block] - places
+            distances[block] = lengths(offsets)
+            heights[block] = np.einsum("ij,ij->i", offsets, self.normals.take(faces, axis=0))
+        if not self.closed:
+            return distances
+        # Off a sharp edge or a corner, one triangle's normal does not tell the side.
+        unsure = (np.abs(heights) < 0.9 * distances) & (distances > _TOUCHING)
+        if unsure.any():
+            heights[unsure] = 0.5 - igl.fast_winding_number(self.vertices, self.faces, points[unsure])
+        return np.copysign(distances, heights)
+
+    def blocks(self, points: np.ndarray, directions: np.ndarray) -> np.ndarray:
+        """Whether each ray from a point of the surface meets the surface again."""
+        starts = points + 0.005 * directions
+        return self._tree.intersect_ray_first(self.vertices, self.faces, starts, directions)[0] >= 0
+
+    def sketch(self) -> DiscGrid:
+        faces: np.ndarray = self.probes.faces  # type: ignore[assignment]
+        return DiscGrid(self.probes.points[self.sample], self.normals[faces[self.sample]])

@@ -1,0 +1,90 @@
+"""A comparison in plain words."""
+
+import math
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from seint_core.comparison.result import Comparison
+
+_RATIOS = {
+    10: ("millimetres", "centimetres"),
+    25.4: ("millimetres", "inches"),
+    1000: ("millimetres", "metres"),
+    100: ("centimetres", "metres"),
+    2.54: ("centimetres", "inches"),
+    12: ("inches", "feet"),
+    304.8: ("millimetres", "feet"),
+    1 / 0.0254: ("inches", "metres"),
+    1 / 0.3048: ("feet", "metres"),
+}
+
+
+def quantity(value: float, unit: str = "", digits: int = 3) -> str:
+    """`value` to about `digits` significant ones, with its unit if there is one."""
+    rounded = float(f"{value:.{digits}g}")
+    text = f"{value:,.0f}" if 10 ** (digits - 1) <= abs(rounded) < 1e12 else f"{rounded:,.{digits}g}"
+    return f"{text} {unit}".strip()
+
+
+def coordinates(values: Iterable[float], size: float) -> str:
+    """With the decimals that place a thing of this size, however far from the origin it is."""
+    decimals = max(0, 2 - math.floor(math.log10(size)))
+    return ", ".join(f"{value:z.{decimals}f}" for value in values)
+
+
+def sentence(comparison: "Comparison") -> str:
+    """The verdict, with the figures it rests on."""
+    deviation, unit = comparison.deviation, comparison.unit
+    if deviation is None or comparison.tolerance is None:
+        return _unaligned(comparison)
+    tolerance, largest = quantity(comparison.tolerance, unit, 2), quantity(deviation.max, unit)
+    relation = _relation(comparison.mirrored, comparison.scale)
+    if comparison.verdict == "same":
+        return f"A and B are the same shape: nowhere are they more than {tolerance} apart."
+    if comparison.verdict != "different":
+        return f"B is {relation}. Otherwise they are the same, to within {tolerance}."
+    if comparison.doubtful:
+        resized = f" B was resized by {quantity(1 / comparison.scale)} for it." * (comparison.scale != 1)
+        return (
+            "A and B are different shapes. No pose lays most of one on the other, so the alignment is "
+            f"doubtful; the best one found leaves them up to {largest} apart.{resized}"
+        )
+    count = comparison.region_count
+    share = deviation.share_beyond(comparison.tolerance)
+    places = "one place" if count == 1 else f"{count:,} places"
+    where = f"over {share:.0%} of their surface" if share > 0.25 else f"in {places}"
+    difference = f"differ {where}, by up to {largest} (the tolerance is {tolerance})."
+    return f"B is {relation}. Beyond that, they {difference}" if relation else f"A and B {difference}"
+
+
+def _relation(mirrored: bool, scale: float) -> str:
+    if scale == 1:
+        return "the mirror image of A" if mirrored else ""
+    # A scale close to 1 needs more digits before it says anything.
+    digits = max(4, 2 - math.floor(math.log10(abs(scale - 1))))
+    size = quantity(scale, digits=digits) if scale > 0.5 else f"1/{quantity(1 / scale, digits=4)}"
+    resized = f"{size} {'times' if scale > 0.5 else 'of'} the size"
+    return (f"the mirror image of A at {resized}" if mirrored else f"{resized} of A") + _familiar(scale)
+
+
+def _familiar(scale: float) -> str:
+    for ratio, (small, large) in _RATIOS.items():
+        for value, in_a, in_b in (scale, large, small), (1 / scale, small, large):
+            if math.isclose(value, ratio, rel_tol=2e-3):
+                return f", as if A were in {in_a} and B in {in_b}"
+    return ""
+
+
+def _unaligned(comparison: "Comparison") -> str:
+    first, second = comparison.a.dimension, comparison.b.dimension
+    if first != second:
+        return f"A is in {first}-D and B in {second}-D, so they cannot be aligned, and count as different."
+    if comparison.score.distinct:
+        return (
+            f"A and B differ, by their distance. Shapes in {first}-D are not aligned, so no place is shown."
+        )
+    return (
+        f"Shapes in {first}-D are not aligned, so these cannot be confirmed as the same, "
+        "though their distance does not tell them apart."
+    )

@@ -1,0 +1,82 @@
+"""Figures of how two aligned shapes deviate."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from seint_core.comparison import Comparison, Field
+from seint_core.comparison.sections import AXES
+from seint_core.plots.theme import COLOUR_A, COLOUR_B, COLOUR_MUTED, DIVERGING, figure, plain
+
+_BINS = 61
+# From the grey that means no deviation, through a hue that claims no side.
+_UNSIGNED = [[0, DIVERGING[len(DIVERGING) // 2][1]], [0.4, "#c58ac0"], [1, "#7a1777"]]
+
+
+def colour_scale(comparison: Comparison, field: Field) -> tuple[list, float, float]:
+    """Plotly's `colorscale`, `cmin` and `cmax` for one shape's deviation. Both shapes share the reach."""
+    reach = _reach(comparison)
+    return (DIVERGING, -reach, reach) if field.signed else (_UNSIGNED, 0.0, reach)
+
+
+def deviation_histogram(comparison: Comparison) -> go.Figure:
+    """How much of each shape lies at each deviation, on a log scale so that a small change shows."""
+    deviation, reach = comparison.placed().deviation, _reach(comparison) * 1.001
+    fields = deviation.a, deviation.b
+    edges = np.linspace(-reach if any(field.signed for field in fields) else 0, reach, _BINS + 1)
+    traces = []
+    for field, style in zip(fields, _styles(comparison), strict=True):
+        percents = 100 * np.histogram(field.values, edges, weights=field.shares)[0]
+        filled = percents > 1e-9
+        traces.append(
+            go.Bar(
+                x=(edges[:-1] + edges[1:])[filled] / 2,
+                y=percents[filled],
+                width=0.9 * (edges[1] - edges[0]),
+                name=style["name"],
+                marker={"color": style["colour"], "opacity": 0.7},
+                hovertemplate="%{y:.3~r} % near %{x:.3~g}<extra></extra>",
+            )
+        )
+    result = figure(traces, _titled("Deviation", comparison), "Share of the shape (%)", height=320)
+    result.update_layout(barmode="overlay", showlegend=True)
+    result.update_xaxes(range=[edges[0] - 0.02 * reach, 1.02 * reach])
+    result.update_yaxes(type="log", dtick=1, tickformat="~r")
+    tolerance = comparison.tolerance or 0
+    band = {"fillcolor": COLOUR_MUTED, "opacity": 0.2, "line_width": 0, "layer": "below"}
+    return result.add_vrect(max(-tolerance, edges[0]), tolerance, **band)
+
+
+def cross_section(comparison: Comparison, axis: str, position: float) -> go.Figure:
+    """Both outlines where `axis` is `position`. A is drawn wider, so that it shows where they coincide."""
+    section = comparison.section(axis, position)
+    traces = []
+    for pieces, style, width in zip((section.a, section.b), _styles(comparison), (4, 1.6), strict=True):
+        gaps = np.full((len(pieces), 1, 2), np.nan)
+        x, y = np.concatenate([pieces, gaps], axis=1).reshape(-1, 2).T
+        traces.append(
+            go.Scatter(
+                x=x,
+                y=y,
+                mode="lines" if pieces.shape[1] == 2 else "markers",
+                name=style["name"],
+                line={"color": style["colour"], "width": width},
+                marker={"color": style["colour"], "size": width + 1.5},
+                hovertemplate="%{x:.4~g}, %{y:.4~g}<extra></extra>",
+            )
+        )
+    across, up = (_titled(name, comparison) for name in AXES if name != axis)
+    result = figure(traces, across, up, height=320).update_layout(showlegend=True)
+    return result.update_yaxes(scaleanchor="x", showgrid=False)
+
+
+def _reach(comparison: Comparison) -> float:
+    return max(comparison.placed().deviation.max, comparison.tolerance or 0)
+
+
+def _styles(comparison: Comparison) -> list[dict[str, str]]:
+    sides = ("A", comparison.a, COLOUR_A), ("B", comparison.b, COLOUR_B)
+    return [{"name": f"{letter}: {plain(shape.name)}", "colour": colour} for letter, shape, colour in sides]
+
+
+def _titled(title: str, comparison: Comparison) -> str:
+    return f"{title} ({comparison.unit})" if comparison.unit else title
