@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from seint_core.comparison.deviation import worst_first
+from seint_core.comparison.matrices import carry
 from seint_core.comparison.placement import Placement
 from seint_core.comparison.poses import starts
-from seint_core.comparison.poses.matrices import carry
 from seint_core.comparison.poses.refining import Match, penalties
 from seint_core.comparison.poses.search import NEAR, Fit, Search
 from seint_core.comparison.statistics import Statistics, describe
@@ -96,6 +96,7 @@ class _Aligner:
         self.search = Search(a, b, factor)
         self._resolutions = Resolution(a), Resolution(b)
         self._placements: dict[Fit, Placement] = {}
+        self._tolerances: dict[Fit, Allowance] = {}
 
     def run(self, report: Progress) -> None:
         search = self.search
@@ -110,6 +111,10 @@ class _Aligner:
                 if not self._matches(search.best, sampled=True):
                     search.try_all_round(scaled=scaled)
                 search.try_variants(scaled=scaled)
+                if self.overlap(search.best) > _ENOUGH_OVERLAP and not self._matches(
+                    search.best, sampled=True
+                ):
+                    search.try_sliding()
                 if self.overlap(search.best) > 0.7:
                     break
         if search.best.kind.scaled or not self._is_plain_copy(sampled=True):
@@ -125,7 +130,10 @@ class _Aligner:
         return self._placements[fit]
 
     def tolerance(self) -> Allowance:
-        return default_tolerance(*self._resolutions, self.search.best)
+        best = self.search.best
+        if best not in self._tolerances:
+            self._tolerances[best] = default_tolerance(*self._resolutions, best)
+        return self._tolerances[best]
 
     def overlap(self, fit: Fit) -> float:
         return float((fit.distances < np.clip(self.tolerance().amount, 0.01, 0.04)).mean())

@@ -5,11 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from seint_core.comparison.poses.matrices import carry, scales
-from seint_core.comparison.surfaces import Mesh, Surface
+from seint_core.comparison.gauge import Gauge
+from seint_core.comparison.matrices import carry
+from seint_core.comparison.surfaces import Mesh
 from seint_core.comparison.surfaces.base import farthest_first
 
 _CLIMBERS = 32
+_TRIES = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,59 +68,31 @@ class Deviation:
         return float(sum(side.shares @ (np.abs(side.values) > tolerance) for side in (self.a, self.b)) / 2)
 
 
-@dataclass(frozen=True, eq=False)
-class Gauge:
-    """Reads the deviation at any point of `own`, given in its frame.
-
-    Attributes:
-        onto: (4, 4) from its frame to the other's.
-        out: (4, 4) from its frame to A's coordinates.
-    """
-
-    own: Surface
-    other: Surface
-    onto: np.ndarray
-    out: np.ndarray
-
-    @classmethod
-    def both(cls, a: Surface, b: Surface, pose: np.ndarray) -> tuple["Gauge", "Gauge"]:
-        return cls(a, b, np.linalg.inv(pose), a.frame), cls(b, a, pose, a.frame @ pose)
-
-    def read(self, points: np.ndarray) -> np.ndarray:
-        return self.other.deviations(carry(self.onto, points)) * (scales(self.out) / scales(self.onto))
-
-    def back(self, points: np.ndarray) -> np.ndarray:
-        """From A's coordinates to the frame."""
-        return (points - self.out[:3, 3]) @ np.linalg.inv(self.out[:3, :3]).T
-
-    def field(self) -> Field:
-        points, shares, area = self.own.probes.points, self.own.probes.shares, None
-        values = self.read(points)
-        if isinstance(self.own, Mesh):
-            area = float(self.own.areas.sum() * scales(self.out) ** 2)
-            peaks, heights = self._climb(self.own, values)
-            points, values = np.concatenate([points, peaks]), np.concatenate([values, heights])
-            shares = np.concatenate([shares, np.zeros(len(peaks))])
-        return Field(carry(self.out, points), values, shares, self.other.closed, area)
-
-    def _climb(self, mesh: Mesh, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The peaks that lie between probes, found by walking uphill from the highest ones."""
+def measure(gauge: Gauge) -> Field:
+    points, shares, area = gauge.own.probes.points, gauge.own.probes.shares, None
+    values = gauge.deviations(points)
+    if isinstance(gauge.own, Mesh):
+        area = float(gauge.own.areas.sum()) * gauge.size**2
         highest = worst_first(values, 16 * _CLIMBERS)
-        highest = highest[farthest_first(mesh.probes.points[highest], _CLIMBERS)]
-        points, rows = mesh.probes.points[highest], np.arange(len(highest))
-        spacing = np.sqrt(mesh.areas.sum() * mesh.probes.shares.max())
-        random = np.random.default_rng(mesh.seed)
-        for stride in spacing * 0.6 ** np.arange(8):
-            tries = points[:, None] + stride * random.normal(size=(len(points), 8, 3))
-            tries[:, 0] = points
-            tries = mesh.closest(tries.reshape(-1, 3))[1]
-            best = self.other.nearest(carry(self.onto, tries)).distances.reshape(-1, 8).argmax(axis=1)
-            points = tries.reshape(-1, 8, 3)[rows, best]
-        # Each peak takes the side of the probe it set out from.
-        heights = (
-            self.other.nearest(carry(self.onto, points)).distances * scales(self.out) / scales(self.onto)
-        )
-        return points, np.copysign(heights, values[highest])
+        highest = highest[farthest_first(points[highest], _CLIMBERS)]
+        peaks = _climb(gauge, gauge.own, points[highest])
+        # Each peak is on the side of the probe it set out from.
+        values = np.concatenate([values, np.copysign(gauge.distances(peaks), values[highest])])
+        points, shares = np.concatenate([points, peaks]), np.concatenate([shares, np.zeros(len(peaks))])
+    return Field(carry(gauge.out, points), values, shares, gauge.other.closed, area)
+
+
+def _climb(gauge: Gauge, mesh: Mesh, points: np.ndarray) -> np.ndarray:
+    """The peaks that lie between probes, found by walking uphill from `points`."""
+    spacing = np.sqrt(mesh.areas.sum() * mesh.probes.shares.max())
+    random = np.random.default_rng(mesh.seed)
+    for stride in spacing * 0.6 ** np.arange(8):
+        tries = points[:, None] + stride * random.normal(size=(len(points), _TRIES, 3))
+        tries[:, 0] = points
+        tries = mesh.closest(tries.reshape(-1, 3))[1]
+        best = gauge.distances(tries).reshape(-1, _TRIES).argmax(axis=1)
+        points = tries[best + _TRIES * np.arange(len(points))]
+    return points
 
 
 def worst_first(values: np.ndarray, count: int) -> np.ndarray:

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seint_core.comparison.deviation import Field, Gauge, worst_first
-from seint_core.comparison.poses.matrices import are_mirrored, carry
+from seint_core.comparison.deviation import Field, worst_first
+from seint_core.comparison.gauge import Gauge
+from seint_core.comparison.matrices import are_mirrored, carry
 from seint_core.comparison.surfaces import Mesh
 from seint_core.comparison.surfaces.base import lengths
 from seint_core.comparison.tolerance import LEAST
@@ -29,7 +30,7 @@ def paint(gauge: Gauge, field: Field, most: int) -> Painted:
     """With at most `most` triangles or points. Large triangles are split; a heavy mesh is made lighter."""
     own = gauge.own
     marks = worst_first(field.values, _MARKS)
-    marks = marks[np.abs(field.values[marks]) > max(0.1 * field.max, LEAST * own.radius * _stretch(gauge))]
+    marks = marks[np.abs(field.values[marks]) > max(0.1 * field.max, LEAST * gauge.size)]
     if isinstance(own, Mesh):
         vertices, faces, values = _paint_mesh(
             gauge, own, gauge.back(field.points[marks]), field.values[marks], most
@@ -44,10 +45,6 @@ def paint(gauge: Gauge, field: Field, most: int) -> Painted:
     return Painted(Shape(points[:, : own.shape.dimension], faces, name=own.shape.name), values)
 
 
-def _stretch(gauge: Gauge) -> float:
-    return float(lengths(gauge.out[:3, 0])) / gauge.own.radius
-
-
 def _paint_mesh(
     gauge: Gauge, mesh: Mesh, marks: np.ndarray, heights: np.ndarray, most: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -59,7 +56,7 @@ def _paint_mesh(
         light, _ = lighter(Shape(vertices, faces), faces=most * 3 // 4)
         vertices, faces = light.vertices, np.asarray(light.faces)
     vertices, faces = _refine(vertices, faces, marks, most)
-    values = gauge.read(mesh.closest(vertices)[1] if heavy else vertices)
+    values = gauge.deviations(mesh.closest(vertices)[1] if heavy else vertices)
     if len(marks):
         # A change may fall between the vertices, so the nearest one takes its height.
         hosts, first = np.unique(KDTree(vertices).query(marks)[1], return_index=True)

@@ -2,9 +2,10 @@
 
 from functools import cached_property
 
-from seint_core.comparison.deviation import Deviation, Gauge
+from seint_core.comparison.deviation import Deviation, measure
 from seint_core.comparison.display import Painted, paint
-from seint_core.comparison.poses.matrices import carry, poses_of, scales
+from seint_core.comparison.gauge import Gauge
+from seint_core.comparison.matrices import carry, poses_of, scales
 from seint_core.comparison.poses.search import Fit
 from seint_core.comparison.surfaces import Surface
 from seint_core.shapes import Shape
@@ -33,7 +34,7 @@ class Placement:
 
     @cached_property
     def deviation(self) -> Deviation:
-        return Deviation(*(gauge.field() for gauge in self.gauges))
+        return Deviation(*map(measure, self.gauges))
 
     def is_within(self, tolerance: float) -> bool:
         """The sample rules most poses out without the full measurement."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seint_core.comparison.poses.matrices import carry, scales
+from seint_core.comparison.matrices import carry, scales
 from seint_core.comparison.poses.search import Fit
 from seint_core.comparison.surfaces import Cloud, Mesh, Surface
 from seint_core.comparison.surfaces.base import lengths
@@ -18,6 +18,8 @@ _MOST_FOR_CLOUDS = 0.15
 # A sharper fold is an edge of the design. A 12-sided prism is a coarse cylinder; an octagon is itself.
 _GENTLE = np.radians(32)
 _FOLDS = 30_000
+# Gaussian noise stays within this many deviations, even at a million points.
+_SIGMAS = 6
 
 
 class Allowance(NamedTuple):
@@ -42,14 +44,15 @@ def default_tolerance(a: "Resolution", b: "Resolution", fit: Fit) -> Allowance:
     )
     roughs = sorted(size * own.roughness for own, size, _ in sizes)
     noise = min(roughs[1] - same_triangles * roughs[0], 10 * typical)
+    scatter = max(
+        size * own.scatter(other.surface, onto)
+        for (own, size, onto), other in zip(sizes, (b, a), strict=True)
+    )
     parts = [
         Allowance(LEAST, "the size of the shapes"),
         Allowance(sum(size * own.rounding for own, size, _ in sizes), "the rounding of the coordinates"),
         Allowance(min(max(facets, noise), _MOST_FOR_MESHES), "the coarseness of the triangles"),
-        Allowance(
-            min(max(size * own.scatter for own, size, _ in sizes), _MOST_FOR_CLOUDS),
-            "the spacing and noise of the points",
-        ),
+        Allowance(min(scatter, _MOST_FOR_CLOUDS), "the scatter of the points"),
     ]
     return Allowance(sum(part.amount for part in parts), max(parts).reason)
 
@@ -71,11 +74,23 @@ class Resolution:
             min(2**-23 * largest / self.surface.radius, 10 * LEAST) if single and (vertices % 1).any() else 0
         )
 
-    @cached_property
-    def scatter(self) -> float:
-        if not (isinstance(self.surface, Cloud) and self.surface.sampled):
+    def scatter(self, other: Surface, onto: np.ndarray) -> float:
+        """How far a scan's points stray. Between two clouds, the gaps between the points count too."""
+        from scipy.spatial import KDTree
+
+        cloud = self.surface
+        if not (isinstance(cloud, Cloud) and cloud.sampled):
             return 0.0
-        return 1.6 * float(np.quantile(self.surface.scatter(), 0.998))
+        if isinstance(other, Cloud):
+            return 2 * float(np.quantile(cloud.scatter(), 0.998))
+        # Noise differs between neighbours, while a change of shape carries them along together.
+        points = carry(onto, cloud.vertices[:: 1 + len(cloud.vertices) // _FOLDS])
+        distances, directions = other.nearest(points)
+        offsets = distances[:, None] * directions
+        feet = points - offsets
+        some = slice(None, None, 1 + len(feet) // 2048)
+        neighbours = KDTree(feet).query(feet[some], [2])[1][:, 0]
+        return _SIGMAS * float(np.median(lengths(offsets[some] - offsets[neighbours])) / scales(onto))
 
     @cached_property
     def chord_error(self) -> float:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from seint_core.comparison.matrices import scales
 from seint_core.comparison.placement import Placement
-from seint_core.comparison.poses.matrices import scales
 from seint_core.comparison.regions import Region
 from seint_core.comparison.surfaces import Mesh
 from seint_core.comparison.surfaces.base import lengths

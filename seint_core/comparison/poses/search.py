@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from seint_core.comparison.gauge import Gauge
+from seint_core.comparison.matrices import are_mirrored, carry, confined, scales, with_scale
 from seint_core.comparison.poses import starts
-from seint_core.comparison.poses.matrices import are_mirrored, carry, confined, scales, with_scale
-from seint_core.comparison.poses.refining import Match, penalties
+from seint_core.comparison.poses.refining import Match
 from seint_core.comparison.surfaces import Surface, Target
 from seint_core.comparison.surfaces.base import lengths
 
@@ -34,10 +35,7 @@ class Fit:
     pose: np.ndarray
     kind: Kind
     distances: np.ndarray
-
-    @cached_property
-    def cost(self) -> float:
-        return float(penalties(self.distances, NEAR).mean())
+    cost: float
 
 
 class Search:
@@ -77,6 +75,18 @@ class Search:
         poses = self._rough(32).refine(poses, np.array([0.1, 0.05]), scaling=False)
         poses = poses[np.argsort(self._rough(64).costs(poses, _ROUGH))[: 16 + len(poses) // 4]]
         self._narrow(poses, scaled, reach=0.05)
+
+    def try_sliding(self) -> None:
+        """Along a thread or a rail only the ends tell where B belongs, and refining does not look so far."""
+        best, match = self.best, self._exact(384)
+        slack = match.slack(best.pose, NEAR, scaling=best.kind.scaled)
+        poses = confined(starts.slides(slack) @ best.pose, self.a.shape.dimension)
+        if len(poses):
+            poses = self._rough(48).refine(poses, np.full(2, _ROUGH), scaling=False)
+            poses = poses[np.argsort(self._rough(256).costs(poses, _ROUGH))[:32]]
+            poses = self._distinct(poses, match.costs(poses, 5 * NEAR), 4)
+            poses = match.refine(poses, np.geomspace(0.1, NEAR, 7), scaling=best.kind.scaled)
+            self._keep(self._distinct(poses, self._exact(1024).costs(poses, NEAR), 1), best.kind.scaled)
 
     def try_other_scaling(self) -> None:
         """Each rigid fit with its scale set free, and each scaled one with its scale taken back."""
@@ -130,7 +140,11 @@ class Search:
 
     def _fit(self, pose: np.ndarray, scaled: bool) -> Fit:
         kind = Kind(scaled, bool(are_mirrored(pose)))
-        return Fit(pose, kind, self._exact(1024).distances(pose[None])[0])
+        gauges = Gauge.both(self.a, self.b, pose)[::-1]
+        distances = (
+            np.concatenate([gauge.distances(gauge.own.points(1024)) for gauge in gauges]) / self.a.radius
+        )
+        return Fit(pose, kind, distances, float(self._exact(1024).cost_of(distances, NEAR)))
 
     def _prepared(self, poses: np.ndarray, scaled: bool) -> np.ndarray:
         return confined(poses if scaled else with_scale(poses, self._true_scale), self.a.shape.dimension)

@@ -5,7 +5,7 @@ import itertools
 
 import numpy as np
 
-from seint_core.comparison.poses.matrices import carry, frames, poses_of, rotations
+from seint_core.comparison.matrices import carry, frames, poses_of, rotations, scales
 from seint_core.comparison.surfaces import Surface
 from seint_core.comparison.surfaces.base import farthest_first, lengths
 
@@ -94,6 +94,15 @@ def _symmetries(surface: Surface) -> np.ndarray:
     axes = surface.axes if long else surface.axes[:, ::-1]
     flips = axes @ _SIGNS[[0, 1, 4, 5]] @ axes.T
     return poses_of((_spins(axes[:, 0], _SPINS)[:, None] @ flips).reshape(-1, 3, 3))
+
+
+def slides(generators: np.ndarray) -> np.ndarray:
+    """Even steps both ways along each of (k, 4, 4) motions."""
+    from scipy.linalg import expm
+
+    steps = np.linspace(-np.pi, np.pi, 2 * _SPINS + 1)[:, None, None, None] * generators
+    poses = expm(steps.reshape(-1, 4, 4)) if len(generators) else generators
+    return poses[np.abs(np.log(scales(poses))) < 0.5]
 
 
 def by_features(a: Surface, pose: np.ndarray, on_a: np.ndarray, on_b: np.ndarray) -> np.ndarray:

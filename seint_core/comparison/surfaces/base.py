@@ -112,10 +112,6 @@ class Surface(ABC):
     def nearest(self, points: np.ndarray) -> Nearest: ...
 
     @abstractmethod
-    def deviations(self, points: np.ndarray) -> np.ndarray:
-        """Distances to the surface; negative inside a closed one."""
-
-    @abstractmethod
     def sketch(self) -> Target:
         """A rough stand-in that answers `nearest` many times faster."""
 

@@ -12,6 +12,8 @@ from seint_core.shapes import Shape
 # Fewer points than this are landmarks or atoms, however they lie.
 _FEWEST_SAMPLES = {1: np.inf, 2: 64, 3: 256}
 _NEIGHBOURS = 11
+# In disc radii. Random samples seldom leave a wider one, even at a sharp corner.
+_GAP = 1.5
 _BLOCK = 65_536
 
 
@@ -41,8 +43,12 @@ class Cloud(Surface):
     def nearest(self, points: np.ndarray) -> Nearest:
         return self._discs.nearest(points, self._neighbours(points, 1)[1])
 
-    def deviations(self, points: np.ndarray) -> np.ndarray:
-        return self.nearest(points).distances
+    def covering(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Which of the points lie in the gaps that sampling leaves, and the sample nearest each of those."""
+        distances, samples = self._neighbours(points, 1)
+        radii = self._discs.radii
+        covered = distances <= _GAP * np.maximum(radii[samples], np.median(radii[self.sample]))
+        return covered, self.vertices[samples[covered]]
 
     def sketch(self) -> DiscGrid:
         return DiscGrid(self.vertices[self.sample], self._discs.normals[self.sample])

@@ -63,8 +63,11 @@ class Mesh(Surface):
         counts = np.maximum(shares * _EVEN_PROBES, spans / step).round().clip(1).astype(np.int64)
         faces = np.arange(len(counts)).repeat(counts)
         rank = np.arange(len(faces)) - (counts.cumsum() - counts)[faces]
-        depth = np.where(counts[faces] == 1, 2 / 3, np.sqrt((rank + 0.5) / counts[faces]))
-        across = (rank * _GOLDEN_RATIO + 0.5) % 1
+        # Like triangles, as round a hole, must not all be probed at the same few places.
+        shifts = np.random.default_rng(self.seed).uniform(0.1, 0.9, (2, len(counts)))
+        shifts[:, counts == 1] = [[4 / 9], [0.5]]
+        depth = np.sqrt((rank + shifts[0, faces]) / counts[faces])
+        across = (rank * _GOLDEN_RATIO + shifts[1, faces]) % 1
         inner = self.within(faces, np.column_stack([1 - depth, depth * (1 - across), depth * across]))
         homes = np.full(len(self.vertices), -1)
         homes[self.faces] = np.arange(len(counts))[:, None]
@@ -92,6 +95,7 @@ class Mesh(Surface):
         return Nearest.of(points - places, self.normals.take(faces, axis=0))
 
     def deviations(self, points: np.ndarray) -> np.ndarray:
+        """Distances to the surface; negative inside a closed one."""
         import igl
 
         distances, heights = np.zeros((2, len(points)))
