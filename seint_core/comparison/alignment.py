@@ -102,27 +102,32 @@ class _Aligner:
         search = self.search
         scalings = (False, True) if search.may_be_rigid else (True,)
         for scaled in scalings:
-            search.try_likely(scaled=scaled)
-            if self._matches(search.best, sampled=True):
-                break
+            if not self._is_included():
+                search.try_likely(scaled=scaled)
         if not self._is_plain_copy(sampled=True):
             report(0.4, "Trying every way round")
             for scaled in scalings:
-                if not self._matches(search.best, sampled=True):
-                    search.try_all_round(scaled=scaled)
-                search.try_variants(scaled=scaled)
-                if self.overlap(search.best) > _ENOUGH_OVERLAP and not self._matches(
-                    search.best, sampled=True
-                ):
-                    search.try_sliding()
+                self._search_widely(scaled)
                 if self.overlap(search.best) > 0.7:
                     break
-        if search.best.kind.scaled or not self._is_plain_copy(sampled=True):
+        if search.best.kind.scaled or not self._is_included():
             search.try_other_scaling()
         report(0.6, "Measuring the deviation")
         if not self._is_plain_copy(sampled=False):
             report(0.8, "Checking for symmetry")
             self._match_features()
+
+    def _search_widely(self, scaled: bool) -> None:
+        search = self.search
+        if not (search.fits and self._matches(search.best, sampled=True)):
+            search.try_all_round(scaled=scaled)
+        search.try_variants(scaled=search.best.kind.scaled or scaled)
+        if self.overlap(search.best) > _ENOUGH_OVERLAP and not self._matches(search.best, sampled=True):
+            search.try_sliding()
+
+    def _is_included(self) -> bool:
+        """Whether one shape lies wholly on the other, as far as the sample shows."""
+        return bool(self.search.fits) and self.search.best.inclusion <= self.tolerance().amount
 
     def place(self, fit: Fit) -> Placement:
         if fit not in self._placements:

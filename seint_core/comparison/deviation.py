@@ -12,6 +12,9 @@ from seint_core.comparison.surfaces.base import farthest_first
 
 _CLIMBERS = 32
 _TRIES = 8
+_MANY = 200_000
+# In RMS radii.
+_BOX = 0.03
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +72,7 @@ class Deviation:
 
 
 def measure(gauge: Gauge) -> Field:
-    points, shares, area = gauge.own.probes.points, gauge.own.probes.shares, None
+    (points, shares), area = _telling_probes(gauge), None
     values = gauge.deviations(points)
     if isinstance(gauge.own, Mesh):
         area = float(gauge.own.areas.sum()) * gauge.size**2
@@ -80,6 +83,29 @@ def measure(gauge: Gauge) -> Field:
         values = np.concatenate([values, np.copysign(gauge.distances(peaks), values[highest])])
         points, shares = np.concatenate([points, peaks]), np.concatenate([shares, np.zeros(len(peaks))])
     return Field(carry(gauge.out, points), values, shares, gauge.other.closed, area)
+
+
+def _telling_probes(gauge: Gauge) -> tuple[np.ndarray, np.ndarray]:
+    """The probes and their shares. Of a heavy shape's far-off ones, one stands for each small box.
+
+    A far query costs as much as fifty near ones. A box keeps all its probes if the peak could be in it.
+    """
+    points, shares = gauge.own.probes.points, gauge.own.probes.shares
+    diagonal = _BOX * 3**0.5 * gauge.size
+    if len(points) < _MANY or np.quantile(gauge.distances(gauge.own.points(512)), 0.98) < diagonal:
+        return points, shares
+    first, box = boxes(points / _BOX)
+    distances = gauge.distances(points[first])
+    thinned = (distances > diagonal / 4) & (distances + diagonal < distances.max())
+    kept, shares = ~thinned[box], shares.copy()
+    kept[first], shares[first[thinned]] = True, np.bincount(box, shares)[thinned]
+    return points[kept], shares[kept]
+
+
+def boxes(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The first point in each unit box that holds any, and each point's box."""
+    corners = np.floor(points).clip(-(2**19), 2**19 - 1).astype(np.int64)
+    return np.unique(corners @ [2**40, 2**20, 1], return_index=True, return_inverse=True)[1:]
 
 
 def _climb(gauge: Gauge, mesh: Mesh, points: np.ndarray) -> np.ndarray:

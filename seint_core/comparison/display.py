@@ -14,9 +14,10 @@ from seint_core.shapes import Shape
 from seint_core.shapes.simplify import lighter
 
 # The longest edge that is left whole, in RMS radii: anywhere, and near a change.
-_LONGEST = 0.15
-_LONGEST_AT_CHANGE = 0.008
+_LONGEST = 0.25
+_LONGEST_AT_CHANGE = 0.012
 _MARKS = 20_000
+_ROUNDS = 24
 
 
 class Painted(NamedTuple):
@@ -73,7 +74,7 @@ def _refine(
     from scipy.spatial import KDTree
 
     tree = KDTree(marks)
-    for _ in range(12):
+    for _ in range(_ROUNDS):
         ends = np.roll(faces, -1, axis=1)
         keys, edges, uses = np.unique(
             (np.minimum(faces, ends) << 32 | np.maximum(faces, ends)).ravel(),
@@ -82,7 +83,7 @@ def _refine(
         )
         first, second = vertices[keys >> 32], vertices[keys & 0xFFFFFFFF]
         middles, spans = (first + second) / 2, lengths(first - second)
-        gaps = tree.query(middles, distance_upper_bound=_LONGEST)[0]
+        gaps = tree.query(middles, eps=0.5, distance_upper_bound=_LONGEST + spans.max())[0] - spans / 2
         excess = spans / gaps.clip(_LONGEST_AT_CHANGE, _LONGEST)
         # Only a triangle's longest edge asks to be split, which turns slivers into fewer, rounder pieces.
         edges = edges.reshape(-1, 3)

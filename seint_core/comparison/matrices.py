@@ -11,7 +11,11 @@ def poses_of(linear: np.ndarray, shift: np.ndarray | float = 0.0) -> np.ndarray:
 
 def carry(poses: np.ndarray, points: np.ndarray) -> np.ndarray:
     """(..., n, 3) the points under each pose."""
-    return points @ poses[..., :3, :3].swapaxes(-1, -2) + poses[..., None, :3, 3]
+    linear = np.ascontiguousarray(poses[..., :3, :3].swapaxes(-1, -2))
+    # On a long list BLAS would start threads, whose spinning afterwards starves the closest-point search.
+    carried = points @ linear if len(points) < 10_000 else np.einsum("ni,...ij->...nj", points, linear)
+    carried += poses[..., None, :3, 3]
+    return carried
 
 
 def scales(poses: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from seint_core.comparison.deviation import Deviation
+from seint_core.comparison.deviation import Deviation, boxes
 from seint_core.comparison.surfaces.base import lengths
 
 MOST_REGIONS = 50
@@ -72,8 +72,7 @@ def _connect(points: np.ndarray) -> np.ndarray:
     from scipy.sparse.csgraph import connected_components
     from scipy.spatial import KDTree
 
-    boxes = np.floor(points).clip(-(2**19), 2**19 - 1).astype(np.int64)
-    _, first, box = np.unique(boxes @ [2**40, 2**20, 1], return_index=True, return_inverse=True)
-    pairs = KDTree(boxes[first]).query_pairs(1.8, output_type="ndarray")
+    first, box = boxes(points)
+    pairs = KDTree(np.floor(points[first])).query_pairs(1.8, output_type="ndarray")
     graph = coo_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(len(first),) * 2)
     return connected_components(graph, directed=False)[1][box]

@@ -42,8 +42,10 @@ def default_tolerance(a: "Resolution", b: "Resolution", fit: Fit) -> Allowance:
         for (own, size, onto), other in zip(sizes, (b, a), strict=True)
         if not same_triangles and own.departs_from(other.surface, onto)
     )
-    roughs = sorted(size * own.roughness for own, size, _ in sizes)
-    noise = min(roughs[1] - same_triangles * roughs[0], 10 * typical)
+    noise = 10 * typical
+    if noise > LEAST / 100:
+        smoother, rougher = sorted(size * own.roughness for own, size, _ in sizes)
+        noise = min(noise, rougher - same_triangles * smoother)
     scatter = max(
         size * own.scatter(other.surface, onto)
         for (own, size, onto), other in zip(sizes, (b, a), strict=True)
@@ -67,6 +69,7 @@ class Resolution:
     def rounding(self) -> float:
         """Single precision is coarse far from the origin."""
         vertices = self.surface.shape.vertices
+        vertices = vertices[:: 1 + len(vertices) // _FOLDS]
         largest = np.abs(vertices).max()
         single = largest < 1e38 and (vertices.astype(np.float32) == vertices).all()
         # Whole numbers are exact in single precision without having been rounded to it.

@@ -28,7 +28,8 @@ def viewpoint(placement: Placement, region: Region) -> np.ndarray:
         if isinstance(gauge.own, Mesh) and len(marked):
             points = gauge.back(painted.shape.vertices[marked[:: 1 + len(marked) // _POINTS]])
             rays = directions @ gauge.out[:3, :3] / scales(gauge.out)
-            hidden = gauge.own.blocks(points.repeat(_DIRECTIONS, axis=0), np.tile(rays, (len(points), 1)))
+            rays = np.tile(rays, (len(points), 1))
+            hidden = gauge.own.first_met(points.repeat(_DIRECTIONS, axis=0) + 0.005 * rays, rays) >= 0
             seen -= hidden.reshape(len(points), -1).mean(axis=0)
     # A wide opening is better than one lucky ray.
     nearness = np.exp(8 * directions @ directions.T)

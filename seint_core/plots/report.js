@@ -8,7 +8,7 @@
 
   // The scene's axes run from -1 to 1, and Plotly's camera counts that whole span as 1.
   function looking(centre, radius, direction) {
-    const distance = Math.min(1.4, Math.max(0.12, 3.2 * radius));
+    const distance = Math.min(1.15, 0.14 + 3 * radius);
     const eye = centre.map((at, i) => at / 2 + distance * direction[i]);
     return { center: xyz(centre.map((at) => at / 2)), eye: xyz(eye), up };
   }
@@ -29,6 +29,13 @@
     return { type: "mesh3d", flatshading: true, ...geometry, ...hover, ...paint, lighting, lightposition };
   }
 
+  // A small change is a few pixels of the whole shape, so each is numbered as in the table.
+  function label({ centre }, index) {
+    const ink = "#b2182b";
+    const line = { arrowhead: 0, arrowwidth: 1.2, arrowcolor: ink, ax: 34, ay: -44, standoff: 7 };
+    return { ...xyz(centre), ...line, text: ` ${index + 1} `, bgcolor: ink, font: { color: "#fff", size: 12 } };
+  }
+
   function look(next, except) {
     camera = next;
     for (const scene of scenes) {
@@ -42,7 +49,8 @@
     const axis = () => ({ visible: false, range: [-1, 1], showspikes: false });
     const space = { xaxis: axis(), yaxis: axis(), zaxis: axis(), aspectmode: "cube", dragmode: "orbit" };
     const layout = { margin: { l: 0, r: 0, t: 0, b: 0 }, paper_bgcolor: "rgba(0,0,0,0)", showlegend: false };
-    await Plotly.newPlot(scene, traces, { ...layout, scene: { ...space, camera: structuredClone(camera) } }, config);
+    const annotations = drawing.regions.slice(0, 9).map(label);
+    await Plotly.newPlot(scene, traces, { ...layout, scene: { ...space, annotations, camera: structuredClone(camera) } }, config);
     // Only the view under the pointer leads, or the two would echo each other for ever.
     const lead = (change) => change["scene.camera"] && scene === leader && look(change["scene.camera"], scene);
     scene.on("plotly_relayouting", lead);

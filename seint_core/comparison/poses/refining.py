@@ -10,7 +10,8 @@ from seint_core.comparison.surfaces.base import lengths
 
 _LONGEST_STEP = 0.5
 _SETTLED = 1e-7
-_FLAWLESS = 0.05
+_FLAWLESS = 0.01
+_FAR = 15
 # The mean squared lift per unit of motion. A ball has 0 for turning, and 1/3 for moving.
 _SLACK = 0.03
 
@@ -95,5 +96,5 @@ def _slopes(places: np.ndarray, directions: np.ndarray, scaling: bool) -> np.nda
 
 
 def penalties(distances: np.ndarray, near: float) -> np.ndarray:
-    """Squares up to `near`, logarithms beyond: a missing part costs much the same in every pose."""
-    return np.log1p((distances / near) ** 2)
+    """Squares up to `near`, then logarithms, then a constant: a missing part costs the same in any pose."""
+    return np.log1p(np.minimum(distances / near, _FAR) ** 2)

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import math
 
 import numpy as np
 
@@ -98,10 +99,10 @@ def _symmetries(surface: Surface) -> np.ndarray:
 
 def slides(generators: np.ndarray) -> np.ndarray:
     """Even steps both ways along each of (k, 4, 4) motions."""
-    from scipy.linalg import expm
-
-    steps = np.linspace(-np.pi, np.pi, 2 * _SPINS + 1)[:, None, None, None] * generators
-    poses = expm(steps.reshape(-1, 4, 4)) if len(generators) else generators
+    # The series for exp is exact to rounding at this step, and SciPy's expm is slow on a stack.
+    small = np.concatenate([generators, -generators]) * np.pi / _SPINS
+    step = sum(np.linalg.matrix_power(small, n) / math.factorial(n) for n in range(12))
+    poses = np.concatenate([np.linalg.matrix_power(step, n) for n in range(_SPINS + 1)])
     return poses[np.abs(np.log(scales(poses))) < 0.5]
 
 

@@ -11,6 +11,7 @@ from seint_core.shapes import Shape
 
 _SAMPLES = 4096
 _SPREAD_OUT = 128
+_SKEW = 0.7548776662466927, 0.5698402909980532
 
 
 class Nearest(NamedTuple):
@@ -123,6 +124,27 @@ class Surface(ABC):
 def in_space(points: np.ndarray) -> np.ndarray:
     """(n, 3) from (n, p) with p up to 3."""
     return points if points.shape[1] == 3 else np.pad(points, [(0, 0), (0, 3 - points.shape[1])])
+
+
+def welded(vertices: np.ndarray, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct vertices that `indices` use, and those indices renumbered.
+
+    Neighbours in space become neighbours in memory, which halves the time of a shuffled file.
+    """
+    from scipy.spatial import KDTree
+
+    used = np.flatnonzero(np.bincount(indices.ravel()))
+    # Sorting along one skew direction brings equal points together far sooner than sorting rows does.
+    x, y, z = ((column - column[used[0]])[used] for column in vertices.T)
+    used = used[np.argsort(x + _SKEW[0] * y + _SKEW[1] * z)]
+    points = vertices.take(used, axis=0)
+    steps = points[1:] != points[:-1]
+    is_new = np.concatenate([[True], steps[:, 0] | steps[:, 1] | steps[:, 2]])
+    points = points[is_new]
+    order = KDTree(points, balanced_tree=False, compact_nodes=False).indices
+    renumbered = np.zeros(len(vertices), dtype=np.int64)
+    renumbered[used] = np.argsort(order)[is_new.cumsum() - 1]
+    return points[order], renumbered[indices]
 
 
 def lengths(vectors: np.ndarray) -> np.ndarray:

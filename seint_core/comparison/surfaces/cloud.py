@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from seint_core.comparison.surfaces.base import Nearest, Probes, Surface, in_space
+from seint_core.comparison.surfaces.base import Nearest, Probes, Surface, in_space, welded
 from seint_core.comparison.surfaces.discs import DiscGrid, Discs
 from seint_core.shapes import Shape
 
@@ -23,12 +23,11 @@ class Cloud(Surface):
     sampled = False
 
     def __init__(self, shape: Shape, seed: int) -> None:
-        import igl
         from scipy.spatial import KDTree
 
         super().__init__(shape, seed)
-        points = shape.vertices if shape.weights is None else shape.vertices[shape.weights > 0]
-        self._normalise(igl.remove_duplicate_vertices(in_space(points), 0)[0])
+        counted = np.arange(len(shape.vertices)) if shape.weights is None else np.flatnonzero(shape.weights)
+        self._normalise(welded(in_space(shape.vertices), counted)[0])
         self._tree = KDTree(self.vertices, compact_nodes=False)
         count = len(self.vertices)
         self._discs = Discs(self.vertices, np.zeros((count, 3)), np.zeros(count))

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from seint_core.comparison.surfaces.base import Nearest, Probes, Surface, in_space, lengths
+from seint_core.comparison.surfaces.base import Nearest, Probes, Surface, in_space, lengths, welded
 from seint_core.comparison.surfaces.discs import DiscGrid
 from seint_core.comparison.surfaces.winding import facing_outward
 from seint_core.shapes import Shape
@@ -15,6 +15,8 @@ _GOLDEN_RATIO = (5**0.5 - 1) / 2
 _BLOCK = 262_144
 # Nearer than this, in RMS radii, a point is on the surface but for rounding, and its side is of no interest.
 _TOUCHING = 1e-5
+# Keeps a ray from running exactly into an edge.
+_ASKEW = np.array([0.0317, 0.0571, 0.0893])
 
 
 class Mesh(Surface):
@@ -31,13 +33,13 @@ class Mesh(Surface):
         import igl
 
         super().__init__(shape, seed)
-        vertices, faces, _, _ = igl.remove_unreferenced(in_space(shape.vertices), shape.faces)
-        vertices, _, _, faces = igl.remove_duplicate_vertices(vertices, faces, 0)
-        proper = (faces != np.roll(faces, 1, axis=1)).all(axis=1)
-        self.faces, self.areas = faces[proper], shape.face_areas[proper]
+        vertices, faces = welded(in_space(shape.vertices), np.asarray(shape.faces))
+        kept = np.flatnonzero((faces != np.roll(faces, 1, axis=1)).all(axis=1))
+        kept = kept[np.argsort(faces[kept, 0], kind="stable")]
+        self.faces, self.areas = faces[kept], shape.face_areas[kept]
         self._normalise(vertices)
         self.areas = self.areas / self.radius**2
-        self.closed = shape.dimension == 3 and is_closed(shape)
+        self.closed = shape.dimension == 3 and is_closed(Shape(vertices, self.faces))
         if self.closed:
             self.faces = facing_outward(self.vertices, self.faces)
         self.normals = igl.per_face_normals(self.vertices, self.faces, np.zeros(3))
@@ -96,27 +98,29 @@ class Mesh(Surface):
 
     def deviations(self, points: np.ndarray) -> np.ndarray:
         """Distances to the surface; negative inside a closed one."""
-        import igl
+        return np.concatenate(
+            [self._deviations(block) for block in np.array_split(points, 1 + len(points) // _BLOCK)]
+        )
 
-        distances, heights = np.zeros((2, len(points)))
-        for start in range(0, len(points), _BLOCK):
-            block = slice(start, start + _BLOCK)
-            faces, places = self.closest(points[block])
-            offsets = points[block] - places
-            distances[block] = lengths(offsets)
-            heights[block] = np.einsum("ij,ij->i", offsets, self.normals.take(faces, axis=0))
+    def _deviations(self, points: np.ndarray) -> np.ndarray:
+        faces, places = self.closest(points)
+        offsets = points - places
+        distances = lengths(offsets)
         if not self.closed:
             return distances
-        # Off a sharp edge or a corner, one triangle's normal does not tell the side.
+        heights = np.einsum("ij,ij->i", offsets, self.normals.take(faces, axis=0))
+        # Off a sharp edge, one triangle's normal does not tell the side, but the first one a ray meets does.
         unsure = (np.abs(heights) < 0.9 * distances) & (distances > _TOUCHING)
         if unsure.any():
-            heights[unsure] = 0.5 - igl.fast_winding_number(self.vertices, self.faces, points[unsure])
+            rays = _ASKEW - offsets[unsure] / distances[unsure, None]
+            met = self.first_met(points[unsure], rays)
+            heights[unsure] = np.where(met < 0, 1, -np.vecdot(rays, self.normals[met]))
         return np.copysign(distances, heights)
 
-    def blocks(self, points: np.ndarray, directions: np.ndarray) -> np.ndarray:
-        """Whether each ray from a point of the surface meets the surface again."""
-        starts = points + 0.005 * directions
-        return self._tree.intersect_ray_first(self.vertices, self.faces, starts, directions)[0] >= 0
+    def first_met(self, points: np.ndarray, directions: np.ndarray) -> np.ndarray:
+        """The first triangle that each ray meets, or -1."""
+        # libigl takes a ray as parallel to a triangle when its length times the area is small.
+        return self._tree.intersect_ray_first(self.vertices, self.faces, points, 1e9 * directions)[0]
 
     def sketch(self) -> DiscGrid:
         faces: np.ndarray = self.probes.faces  # type: ignore[assignment]
