@@ -8,13 +8,14 @@ import numpy as np
 from seint_core.comparison.gauge import Gauge
 from seint_core.comparison.matrices import carry
 from seint_core.comparison.surfaces import Mesh
-from seint_core.comparison.surfaces.base import farthest_first
+from seint_core.comparison.surfaces.base import farthest_first, smallest
 
 _CLIMBERS = 32
 _TRIES = 8
 _MANY = 200_000
 # In RMS radii.
 _BOX = 0.03
+_PAST_BORDER = 0.0015, 0.006
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +74,10 @@ class Deviation:
 
 def measure(gauge: Gauge) -> Field:
     (points, shares), area = _telling_probes(gauge), None
+    if isinstance(gauge.own, Mesh) and isinstance(gauge.other, Mesh) and not gauge.other.closed:
+        # A pinhole in the other mesh has all its vertices on this one, and may fall between the probes.
+        lids = gauge.own.closest(carry(np.linalg.inv(gauge.onto), gauge.other.beyond_border(_PAST_BORDER)))[1]
+        points = np.concatenate([points, lids])
     values = gauge.deviations(points)
     if isinstance(gauge.own, Mesh):
         area = float(gauge.own.areas.sum()) * gauge.size**2
@@ -81,7 +86,8 @@ def measure(gauge: Gauge) -> Field:
         peaks = _climb(gauge, gauge.own, points[highest])
         # Each peak is on the side of the probe it set out from.
         values = np.concatenate([values, np.copysign(gauge.distances(peaks), values[highest])])
-        points, shares = np.concatenate([points, peaks]), np.concatenate([shares, np.zeros(len(peaks))])
+        points = np.concatenate([points, peaks])
+    shares = np.pad(shares, (0, len(points) - len(shares)))
     return Field(carry(gauge.out, points), values, shares, gauge.other.closed, area)
 
 
@@ -123,9 +129,7 @@ def _climb(gauge: Gauge, mesh: Mesh, points: np.ndarray) -> np.ndarray:
 
 def worst_first(values: np.ndarray, count: int) -> np.ndarray:
     """Indices of the `count` values that are largest in size."""
-    sizes = -np.abs(values)
-    worst = np.argpartition(sizes, min(count, len(sizes)) - 1)[:count]
-    return worst[np.argsort(sizes[worst])]
+    return smallest(-np.abs(values), count)
 
 
 def _percentile_95(values: np.ndarray, shares: np.ndarray) -> float:

@@ -34,7 +34,11 @@ class Gauge:
     def distances(self, points: np.ndarray) -> np.ndarray:
         there, scale = carry(self.onto, points), float(scales(self.onto))
         distances = self.other.nearest(there).distances / scale
-        if isinstance(self.own, Mesh) and isinstance(self.other, Cloud) and self.other.sampled:
+        if (
+            isinstance(self.other, Cloud)
+            and self.other.sampled
+            and (self.own.sampled or self.own.faces is not None)
+        ):
             # A gap between a scan's points is no deviation: there, the nearest point's own is the evidence.
             covered, samples = self.other.covering(there)
             evidence = self.own.nearest(carry(np.linalg.inv(self.onto), samples)).distances

@@ -7,7 +7,7 @@ from seint_core.comparison.display import Painted, paint
 from seint_core.comparison.gauge import Gauge
 from seint_core.comparison.matrices import carry, poses_of, scales
 from seint_core.comparison.poses.search import Fit
-from seint_core.comparison.surfaces import Surface
+from seint_core.comparison.surfaces import Cloud, Surface
 from seint_core.shapes import Shape
 from seint_core.shapes.units import conversion
 
@@ -15,11 +15,13 @@ DISPLAY_FACES = 40_000
 
 
 class Placement:
-    """Attributes:
-    mirrored: Whether B was mirrored.
-    scale: B's size over A's, once declared units are converted; exactly 1 unless B was rescaled.
-    transform: (4, 4) from B's coordinates to A's.
-    units: Those of A's coordinates, if either file tells.
+    """A fit, in the shapes' own coordinates.
+
+    Attributes:
+        mirrored: Whether B was mirrored.
+        scale: B's size over A's, once declared units are converted; exactly 1 unless B was rescaled.
+        transform: (4, 4) from B's coordinates to A's.
+        units: Those of A's coordinates, if either file tells.
     """
 
     def __init__(self, a: Surface, b: Surface, fit: Fit) -> None:
@@ -35,6 +37,11 @@ class Placement:
     @cached_property
     def deviation(self) -> Deviation:
         return Deviation(*map(measure, self.gauges))
+
+    @property
+    def gap(self) -> float:
+        """How large a detail could hide between a scan's points; zero if neither shape is a scan."""
+        return max((g.own.gap * g.size for g in self.gauges if isinstance(g.own, Cloud)), default=0.0)
 
     def is_within(self, tolerance: float) -> bool:
         """The sample rules most poses out without the full measurement."""

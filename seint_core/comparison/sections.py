@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seint_core.comparison.surfaces.base import in_space
+from seint_core.comparison.surfaces.base import in_space, thinned
 from seint_core.shapes import Shape
 
 AXES = ("x", "y", "z")
@@ -32,7 +32,7 @@ def outline(shape: Shape, axis: str, position: float) -> np.ndarray:
     heights = vertices[:, along] - position
     if shape.faces is None:
         near = vertices[np.abs(heights) <= _SLAB / 2 * np.ptp(vertices, axis=0).max()]
-        pieces = near[:: 1 + len(near) // _MOST_POINTS, None]
+        pieces = thinned(near, _MOST_POINTS)[:, None]
     else:
         # A face that lies in the plane would flicker with rounding, so the cut is made just inside it.
         middle, span = (heights.max() + heights.min()) / 2, np.ptp(heights)

@@ -6,7 +6,7 @@ from seint_core.comparison.matrices import scales
 from seint_core.comparison.placement import Placement
 from seint_core.comparison.regions import Region
 from seint_core.comparison.surfaces import Mesh
-from seint_core.comparison.surfaces.base import lengths
+from seint_core.comparison.surfaces.base import lengths, thinned
 
 _DIRECTIONS = 96
 _POINTS = 12
@@ -26,7 +26,7 @@ def viewpoint(placement: Placement, region: Region) -> np.ndarray:
         inside = lengths(painted.shape.vertices - region.centre) <= 1.5 * region.radius
         marked = np.flatnonzero(inside & (np.abs(painted.values) > 0.2 * abs(region.peak)))
         if isinstance(gauge.own, Mesh) and len(marked):
-            points = gauge.back(painted.shape.vertices[marked[:: 1 + len(marked) // _POINTS]])
+            points = gauge.back(painted.shape.vertices[thinned(marked, _POINTS)])
             rays = directions @ gauge.out[:3, :3] / scales(gauge.out)
             rays = np.tile(rays, (len(points), 1))
             hidden = gauge.own.first_met(points.repeat(_DIRECTIONS, axis=0) + 0.005 * rays, rays) >= 0

@@ -40,10 +40,12 @@ def sentence(comparison: "Comparison") -> str:
         return _unaligned(comparison)
     tolerance, largest = quantity(comparison.tolerance, unit, 2), quantity(deviation.max, unit)
     relation = _relation(comparison.mirrored, comparison.scale)
+    gap = comparison.placed().gap
+    unseen = f" Details under about {quantity(gap, unit, 2)} could hide between the points." if gap else ""
     if comparison.verdict == "same":
-        return f"A and B are the same shape: nowhere are they more than {tolerance} apart."
+        return f"A and B are the same shape, to within {tolerance}.{unseen}"
     if comparison.verdict != "different":
-        return f"B is {relation}. Otherwise they are the same, to within {tolerance}."
+        return f"B is {relation}. Otherwise they are the same, to within {tolerance}.{unseen}"
     if comparison.doubtful:
         resized = f" B was resized by {quantity(1 / comparison.scale)} for it." * (comparison.scale != 1)
         return (

@@ -67,7 +67,12 @@ class Search:
         """The few poses that settle a whole copy."""
         a, b = self.a, self.b
         place = starts.in_place(a, b, self._factor)
-        poses = np.concatenate([starts.by_order(a, b), starts.by_axes(a, b), starts.by_extremes(a, b)])
+        poses = np.concatenate(
+            [
+                start(a, b)
+                for start in (starts.by_order, starts.by_triangles, starts.by_axes, starts.by_extremes)
+            ]
+        )
         if not scaled and lengths(place[0, :3, 3]) < 1:
             poses = np.concatenate([place, poses])
         poses = self._prepared(poses, scaled)

@@ -7,10 +7,11 @@ import math
 import numpy as np
 
 from seint_core.comparison.matrices import carry, frames, poses_of, rotations, scales
-from seint_core.comparison.surfaces import Surface
-from seint_core.comparison.surfaces.base import farthest_first, lengths
+from seint_core.comparison.surfaces import Mesh, Surface
+from seint_core.comparison.surfaces.base import farthest_first, lengths, smallest, thinned
 
 _SIGNS = np.array([np.diag(signs) for signs in itertools.product((1.0, -1.0), repeat=3)])
+_ORDERS = np.array(list(itertools.permutations(range(3))))
 _SPINS = 36
 _TURNS = 256
 _TIES = 6
@@ -33,13 +34,12 @@ def by_order(a: Surface, b: Surface) -> np.ndarray:
 
 def listed_vertices(surface: Surface) -> np.ndarray:
     """A few thousand vertices, at even steps through the file."""
-    vertices = surface.shape.vertices
-    return surface.into_frame(vertices[:: 1 + len(vertices) // 4096])
+    return surface.into_frame(thinned(surface.shape.vertices, 4096))
 
 
 def by_axes(a: Surface, b: Surface) -> np.ndarray:
     """Principal axes onto principal axes, in any order, since nearly equal ones swap."""
-    orders = np.eye(3)[list(itertools.permutations(range(3)))]
+    orders = np.eye(3)[_ORDERS]
     return poses_of(a.axes @ (orders[:, None] @ _SIGNS).reshape(-1, 3, 3) @ b.axes.T)
 
 
@@ -49,17 +49,35 @@ def by_extremes(a: Surface, b: Surface) -> np.ndarray:
 
 
 def _extreme_frames(surface: Surface, ties: int) -> np.ndarray:
-    def largest(values: np.ndarray) -> np.ndarray:
-        count = min(ties, len(values))
-        return surface.vertices[np.argpartition(-values, count - 1)[:count]]
-
     squares = lengths(surface.vertices) ** 2
     found = []
-    for first in largest(squares):
+    for first in surface.vertices[smallest(-squares, ties)]:
         along = surface.vertices @ first / lengths(first)
         # The slope tells the two sides of a shape's waist apart.
-        found.append(frames(first, largest(np.sqrt(np.abs(squares - along**2)) + 0.3 * along)))
+        widths = np.sqrt(np.abs(squares - along**2)) + 0.3 * along
+        found.append(frames(first, surface.vertices[smallest(-widths, ties)]))
     return np.concatenate(found)
+
+
+def by_triangles(a: Surface, b: Surface) -> np.ndarray:
+    """A's largest triangle and its most unusual one onto their copies, which fixes even a faceted ball."""
+    if not (isinstance(a, Mesh) and isinstance(b, Mesh)) or len(a.faces) != len(b.faces):
+        return np.zeros((0, 4, 4))
+    order = np.argsort(a.areas)
+    gaps = np.diff(a.areas[order], prepend=0, append=a.areas.max())
+    turns = []
+    for face in order[-1], order[np.minimum(gaps[1:], gaps[:-1]).argmax()]:
+        fixed = a.vertices[a.faces[face]]
+        copies = b.faces[smallest(np.abs(b.areas - a.areas[face]), 2 * _TIES)]
+        moving = b.vertices[copies[:, _ORDERS]].reshape(-1, 3, 3)
+        misfits = np.abs(moving @ moving.swapaxes(1, 2) - fixed @ fixed.T).max(axis=(1, 2))
+        moving = moving[smallest(misfits, _TIES)]
+        turns.append(_between(_triangle_frames(fixed[None]), _triangle_frames(moving)))
+    return poses_of(np.concatenate(turns))
+
+
+def _triangle_frames(corners: np.ndarray) -> np.ndarray:
+    return frames(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
 
 
 @functools.cache
@@ -111,12 +129,14 @@ def by_features(a: Surface, pose: np.ndarray, on_a: np.ndarray, on_b: np.ndarray
 
     Both lists of points start with their worst. `on_b` is in B's frame.
     """
-    fixed, moving = (points[farthest_first(points, 3)] for points in (on_a, carry(pose, on_b)))
+    fixed, moving = (points[farthest_first(points, 4)] for points in (on_a, carry(pose, on_b)))
     turns = []
     for axis in a.axes.T:
         ends = np.array([axis, -axis])[:, None]
         turns.append(_between(frames(axis, fixed), frames(ends, moving).reshape(-1, 3, 3)))
-    # A ball or a cube has no axes to go by, so every spin about the feature itself is tried.
+    # A ball or a cube has no axes to go by, so a second feature fixes the spin, or every spin is tried.
+    pairs = [frames(points[:, None], points)[~np.eye(len(points), dtype=bool)] for points in (fixed, moving)]
+    turns.append(_between(pairs[0][:6], pairs[1]))
     target = frames(fixed[0], a.axes[:, 0]) @ _spins(np.array([1.0, 0, 0]), _SPINS // 2)
     turns.append(_between(target, frames(moving, a.axes[:, 0])))
     return poses_of(np.concatenate(turns)) @ pose

@@ -57,11 +57,13 @@ class Surface(ABC):
         radius: The RMS radius, in the shape's unit.
         axes: (3, 3) the principal axes as columns, widest first.
         closed: Whether it has an inside.
+        sampled: Whether it is a cloud that stands for a surface between its points.
     """
 
     vertices: np.ndarray
     faces: np.ndarray | None = None
     closed = False
+    sampled = False
 
     def __init__(self, shape: Shape, seed: int) -> None:
         self.shape = shape
@@ -145,6 +147,17 @@ def welded(vertices: np.ndarray, indices: np.ndarray) -> tuple[np.ndarray, np.nd
     renumbered = np.zeros(len(vertices), dtype=np.int64)
     renumbered[used] = np.argsort(order)[is_new.cumsum() - 1]
     return points[order], renumbered[indices]
+
+
+def thinned(values: np.ndarray, count: int) -> np.ndarray:
+    """At most `count` rows, at even steps."""
+    return values[:: 1 + len(values) // count]
+
+
+def smallest(values: np.ndarray, count: int) -> np.ndarray:
+    """Indices of up to `count` values, from the smallest up."""
+    chosen = np.argpartition(values, min(count, len(values)) - 1)[:count]
+    return chosen[np.argsort(values[chosen])]
 
 
 def lengths(vectors: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from seint_core.comparison.surfaces.base import Nearest, Probes, Surface, in_space, welded
+from seint_core.comparison.surfaces.base import Nearest, Probes, Surface, in_space, thinned, welded
 from seint_core.comparison.surfaces.discs import DiscGrid, Discs
 from seint_core.shapes import Shape
 
@@ -19,8 +19,6 @@ _BLOCK = 65_536
 
 class Cloud(Surface):
     """Bare points, until `as_samples` spreads a disc round each."""
-
-    sampled = False
 
     def __init__(self, shape: Shape, seed: int) -> None:
         from scipy.spatial import KDTree
@@ -45,17 +43,20 @@ class Cloud(Surface):
     def covering(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Which of the points lie in the gaps that sampling leaves, and the sample nearest each of those."""
         distances, samples = self._neighbours(points, 1)
-        radii = self._discs.radii
-        covered = distances <= _GAP * np.maximum(radii[samples], np.median(radii[self.sample]))
+        covered = distances <= np.maximum(_GAP * self._discs.radii[samples], self.gap)
         return covered, self.vertices[samples[covered]]
 
     def sketch(self) -> DiscGrid:
         return DiscGrid(self.vertices[self.sample], self._discs.normals[self.sample])
 
-    @cached_property
-    def spacing(self) -> float:
-        """The median distance from a point to the next."""
-        return float(np.median(self._neighbours(self.points(1024), [2])[0]))
+    @property
+    def gap(self) -> float:
+        """The widest gap that sampling alone would leave."""
+        return _GAP * float(np.median(self._discs.radii[self.sample]))
+
+    def reach(self, rank: int) -> float:
+        """The median distance from a point to its neighbour of that rank."""
+        return float(np.median(self._neighbours(self.points(256), [rank + 1])[0]))
 
     @property
     def is_dense(self) -> bool:
@@ -65,8 +66,12 @@ class Cloud(Surface):
     def is_thin(self) -> bool:
         """Whether the points lie along a surface or an outline, rather than fill a space as atoms do."""
         # Four times the neighbours reach 4^(1/d) times as far in d dimensions. Noise blurs the near ones.
-        ranks = [8, 32] + [rank for rank in (128, 512) if 50 * rank <= len(self.vertices)]
-        reaches = np.median(self._neighbours(self.points(256), [rank + 1 for rank in ranks])[0], axis=0)
+        ranks = (
+            [2] * (self.shape.dimension == 2)
+            + [8, 32]
+            + [rank for rank in (128, 512) if 50 * rank <= len(self.vertices)]
+        )
+        reaches = np.array([self.reach(rank) for rank in ranks])
         return bool((reaches[1:] / reaches[:-1]).max() > 4 ** (1 / (self.shape.dimension - 0.4)))
 
     def as_samples(self) -> "Cloud":
@@ -87,9 +92,10 @@ class Cloud(Surface):
         cloud.sampled = True
         return cloud
 
+    @cached_property
     def scatter(self) -> np.ndarray:
         """How far points lie from their nearest neighbour's disc: noise and coarseness together."""
-        points = self.vertices[:: 1 + len(self.vertices) // _BLOCK]
+        points = thinned(self.vertices, _BLOCK)
         return self._discs.nearest(points, self._neighbours(points, [2])[1][:, 0]).distances
 
     def _neighbours(self, points: np.ndarray, ranks: int | list[int]) -> tuple[np.ndarray, np.ndarray]:

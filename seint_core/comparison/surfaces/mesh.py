@@ -1,10 +1,11 @@
 """A mesh, with exact closest points from libigl."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
-from seint_core.comparison.surfaces.base import Nearest, Probes, Surface, in_space, lengths, welded
+from seint_core.comparison.surfaces.base import Nearest, Probes, Surface, in_space, lengths, thinned, welded
 from seint_core.comparison.surfaces.discs import DiscGrid
 from seint_core.comparison.surfaces.winding import facing_outward
 from seint_core.shapes import Shape
@@ -79,6 +80,20 @@ class Mesh(Surface):
             np.concatenate([(shares / counts)[faces], np.zeros(used.sum())]),
             np.concatenate([faces, homes[used]]),
         )
+
+    @cached_property
+    def neighbours(self) -> np.ndarray:
+        """(m, 3) the triangle across the edge that leaves each corner, or -1."""
+        import igl
+
+        return igl.triangle_triangle_adjacency(self.faces)[0].astype(np.int64, copy=False)
+
+    def beyond_border(self, steps: Sequence[float]) -> np.ndarray:
+        """Points that far past the border's edges, in the planes of their triangles."""
+        faces, corners = thinned(np.argwhere(self.neighbours < 0), _EVEN_PROBES // len(steps)).T
+        start, end = (self.vertices[self.faces[faces, (corners + i) % 3]] for i in (0, 1))
+        outward = np.cross(end - start, self.normals[faces]) / (lengths(end - start)[:, None] + 1e-30)
+        return np.concatenate([(start + end) / 2 + step * outward for step in steps])
 
     def within(self, faces: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """The points of those triangles that have (n, 3) barycentric `weights`."""
