@@ -25,13 +25,10 @@ class Pair(NamedTuple):
     whole: sc.Shape
 
 
-def meshes(data):
-    shapes = [sc.gallery.get(name) for name in sc.gallery.SOLIDS]
-    if data:
-        shapes += [
-            sc.Shape(*mesh, name=f"psb {i}") for i, mesh in enumerate(stacked_meshes(data / "psb_parts.npz"))
-        ]
-    return shapes
+def meshes(data, every=1):
+    """The gallery's solids, and some of the public meshes if they are at hand."""
+    public = stacked_meshes(data / "psb_parts.npz")[::every] if data else []
+    return [sc.gallery.get(name) for name in sc.gallery.SOLIDS] + [sc.Shape(*mesh) for mesh in public]
 
 
 def radius(shape):

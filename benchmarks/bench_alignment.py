@@ -50,12 +50,11 @@ def run(data):
 
 
 def _pairs(data, conditions):
-    """Every mesh under each condition. The same pairs come out in every process."""
-    shapes = cases.meshes(data)
+    """Copies of every mesh in two poses; fewer meshes for the rest. Every process gets the same pairs."""
     for number, condition in enumerate(cases.CONDITIONS):
-        for index, shape in enumerate(shapes):
-            if condition in conditions:
-                yield condition, cases.pair(shape, condition, np.random.default_rng([SEED, number, index]))
+        shapes = cases.meshes(data) * 2 if condition == "a copy" else cases.meshes(data, every=2)
+        for index, shape in enumerate(shapes if condition in conditions else []):
+            yield condition, cases.pair(shape, condition, np.random.default_rng([SEED, number, index]))
 
 
 def _ours(data):
@@ -104,9 +103,8 @@ def _row(condition, ours, theirs):
 
 
 def _edits(data):
-    shapes = cases.meshes(data)
     verdicts = defaultdict(list)
-    for index, shape in enumerate(shapes[: len(sc.gallery.SOLIDS)] + shapes[len(sc.gallery.SOLIDS) :: 5]):
+    for index, shape in enumerate(cases.meshes(data, every=7)):
         rng = np.random.default_rng([SEED, index])
         for name, edited in cases.small_edits(shape, rng):
             verdicts[name].append(compare(shape, cases.moved(edited, rng)[0], samples=64).verdict)
