@@ -37,11 +37,9 @@ class PolarField:
             self._moments = self._coupling.pool(left)
             self._moments *= self._masses
         else:
-            charges = self.ptd() * self._masses
-            totals = charges.sum(axis=1)
-            if (vanished := totals <= TIE).any():
-                charges[vanished], totals[vanished] = self._masses, 1
-            self._sums = pairwise_sums(coordinates, self.radii, charges / totals[:, None], options.power)
+            self._sums = pairwise_sums(
+                coordinates, self.radii, charges(self.ptd(), self._masses), options.power
+            )
 
     def ptd(self) -> Array:
         """(a, n)"""
@@ -57,6 +55,16 @@ class PolarField:
         if (vanished := moments[:, 0] <= TIE).any():
             moments[vanished] = self._moments.sum(axis=1)
         return xp.matmul(moments * (factor / moments[:, :1]), self._right, out=costs)
+
+
+def charges(ptd: Array, masses: Array | float) -> Array:
+    """(a, n) each point's share of the PTD (appendix C.1); its mass, where the PTD is zero throughout."""
+    weighted = ptd * masses
+    totals = weighted.sum(axis=1)
+    if (vanished := totals <= TIE).any():
+        weighted[vanished], totals[vanished] = masses, 1
+    weighted /= totals[:, None]
+    return weighted
 
 
 def _working_dtype(largest_radius: float, options: Options) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from seint_core.backend import Array, move, namespace
+from seint_core.backend import Array, Namespace, move, namespace
 from seint_core.inputs import ShapeLike, as_shape
 from seint_core.limits import check_memory
 from seint_core.polar.dcptd import PolarField
@@ -35,6 +35,11 @@ class Features:
     centre: Array
     rms_radius: float
 
+    def on(self, xp: Namespace) -> "Features":
+        """The same features with their arrays in NumPy or CuPy."""
+        arrays = {name: move(value, xp) for name, value in vars(self).items() if name != "rms_radius"}
+        return Features(**arrays, rms_radius=self.rms_radius)
+
 
 def features(shape: ShapeLike, **options: Any) -> Features:
     """The PTD (equation 9) and DcPTD (equation 3) of a shape. Takes the options of `distance`.
@@ -43,12 +48,8 @@ def features(shape: ShapeLike, **options: Any) -> Features:
     """
     settings, checked = Options.of(**options), as_shape(shape)
     result = measure_features(measures([checked], settings)[0], settings)
-    if settings.backend != "auto":
-        return result
     # The type of the answer must not depend on whether this machine has a GPU.
-    home = namespace(checked.vertices)
-    arrays = {name: move(value, home) for name, value in vars(result).items() if name != "rms_radius"}
-    return Features(**arrays, rms_radius=result.rms_radius)
+    return result.on(namespace(checked.vertices)) if settings.backend == "auto" else result
 
 
 def measure_features(measure: Measure, options: Options) -> Features:

@@ -57,6 +57,11 @@ class Options:
         check_choice("dtype", self.dtype, DTYPES)
         check_choice("backend", self.backend, backend.BACKENDS)
 
+    @property
+    def name(self) -> str:
+        """What the paper calls the distance with this reduction."""
+        return "SEINT" if self.reduce == "max" else "ISEINT"
+
     def operations(self, points: int, dimension: int) -> float:
         """Roughly the multiply-adds that one shape costs; a sort counts as 100 a number."""
         count = self.references.count

@@ -1,5 +1,8 @@
 """The distributions on the line that a shape's radii are transported to."""
 
+import math
+from collections.abc import Sequence
+
 import numpy as np
 
 from seint_core.backend import Array, Namespace, to_host
@@ -7,6 +10,7 @@ from seint_core.errors import OptionError, check_integer, check_positive
 from seint_core.limits import check_memory
 
 _FARTHEST_ATOM = 1e6
+_MOST_COMMON_ATOMS = 2**22
 
 
 class References:
@@ -48,6 +52,21 @@ class References:
         _check_recipe(count, atoms, reach)
         check_integer("seed", seed, 0)
         return cls(np.random.default_rng(seed).uniform(0, reach, (count, atoms)))
+
+    @classmethod
+    def of_rows(cls, rows: Sequence[Sequence[float]]) -> "References":
+        """From references with different numbers of atoms. Repeating a row's atoms leaves it the same."""
+        try:
+            common = math.lcm(*(len(row) for row in rows))
+        except TypeError:
+            common = 0
+        if not common or any(isinstance(row, str | dict) for row in rows):
+            raise OptionError("references must be a list of lists, each with at least one atom.")
+        if common * len(rows) > _MOST_COMMON_ATOMS:
+            raise OptionError(
+                "references this varied in length are too slow to use. Give more of them one length."
+            )
+        return cls([list(row) * (common // len(row)) for row in rows])
 
     @property
     def support(self) -> np.ndarray:

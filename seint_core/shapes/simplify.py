@@ -1,4 +1,6 @@
-"""A lighter copy of a shape, for drawing. Nothing is ever measured on it."""
+"""Lighter and finer copies of a shape, for drawing."""
+
+from dataclasses import replace
 
 import numpy as np
 
@@ -26,6 +28,31 @@ def lighter(shape: Shape, faces: int = 30_000) -> tuple[Shape, np.ndarray]:
         triangles = shape.faces[np.argsort(shape.face_areas)[-faces:]]
     source, renumbered = np.unique(triangles, return_inverse=True)
     return _subset(shape, source, renumbered.reshape(-1, 3)), source
+
+
+def finer(shape: Shape, faces: int = 30_000) -> Shape:
+    """The same surface with its long edges halved, up to `faces` triangles, so it can be painted and bent."""
+    if shape.faces is None:
+        return shape
+    vertices, triangles = shape.vertices, shape.faces
+    longest_allowed = np.sqrt(shape.face_areas.sum()) / 28
+    while (room := faces - len(triangles)) > 0:
+        corners = vertices[triangles]
+        lengths = np.linalg.norm(corners - np.roll(corners, -1, axis=1), axis=2)
+        longest = lengths.max(axis=1)
+        # The longest go first, so that running out of room leaves an even mesh.
+        split = np.flatnonzero(longest > max(longest_allowed, 0.7 * longest.max()))[:room]
+        if not len(split):
+            break
+        first = lengths[split].argmax(axis=1)
+        start, end, apex = (triangles[split, (first + step) % 3] for step in range(3))
+        edges = np.minimum(start, end) * len(vertices) + np.maximum(start, end)
+        _, once, middle = np.unique(edges, return_index=True, return_inverse=True)
+        middle += len(vertices)
+        vertices = np.vstack([vertices, (vertices[start[once]] + vertices[end[once]]) / 2])
+        halves = np.column_stack([start, middle, apex, middle, end, apex]).reshape(-1, 3)
+        triangles = np.vstack([np.delete(triangles, split, axis=0), halves])
+    return replace(shape, vertices=vertices, faces=triangles, weights=None)
 
 
 def _merge(vertices: np.ndarray, triangles: np.ndarray, side: float) -> np.ndarray:

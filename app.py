@@ -1,0 +1,29 @@
+"""SEINT Studio. Start it with `seint app` or `streamlit run app.py`."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from pages.widgets.routes import routes
+from pages.widgets.shell import run_page
+
+ASSETS = Path(__file__).parent / "assets"
+
+
+def main() -> None:
+    st.set_page_config("SEINT Studio", ASSETS / "icon.svg", layout="wide", initial_sidebar_state=320)
+    st.logo(ASSETS / "logo.svg", icon_image=ASSETS / "icon.svg", size="large")
+    st.html(ASSETS / "style.css")
+    pages = [
+        st.Page("pages/invariance.py", title="Invariance", icon=":material/3d_rotation:", default=True),
+        st.Page("pages/learn.py", title="Learn", icon=":material/school:"),
+        st.Page("pages/compare.py", title="Compare", icon=":material/compare:"),
+    ]
+    run_page(st.navigation(pages, position="top"))
+
+
+# With a callable, Streamlit does not mistake pages/ for its older kind of navigation.
+app = st.App(main, routes=routes())
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""One thin page a file: controls in, figures out, no arithmetic."""

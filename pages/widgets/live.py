@@ -1,0 +1,123 @@
+"""Figures and sliders that answer while the mouse is down. Their browser halves are in js/."""
+
+import functools
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from pages.widgets.routes import prefix
+
+Event: TypeAlias = dict[str, Any]
+Listener: TypeAlias = Callable[[Event], None]
+
+# Streamlit resends a component's script with every update, so this one only points at the real one.
+_SCRIPT = """
+export default function (component) {
+  const loading = import(location.origin + %s);
+  loading.then((module) => module.mount(component));
+  return () => loading.then((module) => module.unmount(component.parentElement));
+}"""
+
+
+@functools.cache
+def _component() -> Callable[..., Any]:
+    script = _SCRIPT % json.dumps(f"{prefix()}/js/mount.js")
+    return st.components.v2.component("studio", js=script, isolate_styles=False)
+
+
+def mount(kind: str, key: str, listener: Listener | None = None, **data: Any) -> None:
+    """Shows a browser widget. `listener` hears each of its events once, before the page runs again."""
+    answered = f"{key} answered"
+
+    def hear() -> None:
+        event = st.session_state[key].get("event")
+        if event and event["id"] != st.session_state.get(answered):
+            st.session_state[answered] = event["id"]
+            if listener:
+                listener(event)
+
+    data |= {"kind": kind, "answered": st.session_state.get(answered)}
+    _component()(key=key, data=data, on_event_change=hear)
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """A figure as the browser needs it. Keep one to show a large figure again at no cost."""
+
+    json: str
+    height: int
+    spatial: bool
+
+    @classmethod
+    def of(cls, figure: go.Figure) -> "Drawing":
+        layout = figure.layout.to_plotly_json()
+        return cls(figure.to_json(validate=False), layout["height"], "scene" in layout)
+
+
+def show(
+    figure: go.Figure | Drawing,
+    name: str,
+    label: str,
+    *,
+    listener: Listener | None = None,
+    sketching: bool = False,
+    posed: Literal["still", "turn"] | None = None,
+    group: str | None = None,
+    focus: dict[str, Any] | None = None,
+) -> None:
+    """Shows a figure in place of the last one of that `name`, which is also its picture's file name.
+
+    Args:
+        label: What a screen reader says.
+        listener: Hears gestures; see js/handles.js.
+        sketching: Whether a drag draws a stroke.
+        posed: For a 3-D view whose camera the user does not move: "turn" follows the pose control.
+        group: 3-D views of one group share their camera.
+        focus: Where the camera flies to.
+    """
+    drawing = figure if isinstance(figure, Drawing) else Drawing.of(figure)
+    mount(
+        "figure",
+        f"{name}-{'scene' if drawing.spatial else 'chart'}",
+        listener,
+        figure=drawing.json,
+        height=drawing.height,
+        spatial=drawing.spatial,
+        name=name,
+        label=label,
+        gestures=listener is not None,
+        sketching=sketching,
+        posed=posed,
+        group=group,
+        focus=focus,
+    )
+
+
+def slider(label: str, setting: str, most: int, suffix: str, *, disabled: bool = False) -> int:
+    """A whole number from 0 to `most`, kept under `setting`. `held(setting)` says if it is being dragged."""
+
+    def hear(event: Event) -> None:
+        st.session_state[setting] = min(max(int(event["value"]), 0), most)
+        st.session_state[f"{setting} held"] = event["passing"]
+
+    value = st.session_state[setting]
+    bounds = {"min": 0, "max": most, "step": 1}
+    mount(
+        "slider",
+        f"{setting}-slider",
+        hear,
+        label=label,
+        value=value,
+        suffix=suffix,
+        disabled=disabled,
+        **bounds,
+    )
+    return value
+
+
+def held(setting: str) -> bool:
+    return st.session_state.get(f"{setting} held", False)

@@ -1,0 +1,87 @@
+"""Choosing shapes A and B, from the gallery or from files."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from pages.widgets import text
+from pages.widgets.settings import remember
+from pages.widgets.uploads import Inbox
+from seint_core import Shape, gallery
+from seint_core.explore import Specimen
+
+_UPLOAD = "upload"
+_gallery_shape = functools.cache(gallery.get)
+
+
+@dataclass(frozen=True)
+class Picked:
+    a: Shape
+    b: Shape
+    b_uploaded: bool
+
+    def specimens(self, samples: int) -> tuple[Specimen, Specimen]:
+        """Both in A's unit, sampled once for as long as they stay chosen."""
+        with st.spinner("Sampling the shapes…"):
+            a = remember("specimen a", (self.a, samples), lambda: Specimen.of(self.a, samples))
+            key = self.b, samples, self.a.units
+            return a, remember("specimen b", key, lambda: Specimen.of(*key))
+
+
+def pick_shapes(examples: tuple[str, str], columns: Sequence[DeltaGenerator]) -> Picked:
+    """A picker in each of two columns. They show `examples` until the user chooses on any page."""
+    shapes = []
+    for side, example, column in zip("ab", examples, columns, strict=True):
+        with column:
+            shapes.append(_pick(side, example, examples))
+    return Picked(shapes[0], shapes[1], st.session_state["b"] == _UPLOAD)
+
+
+def _choose(side: str, choice: str, examples: tuple[str, str]) -> None:
+    # Both sides are pinned, so that the pair on screen is the pair that follows the user.
+    for other, example in zip("ab", examples, strict=True):
+        st.session_state[other] = st.session_state[other] or example
+    st.session_state[side] = choice
+
+
+def _pick(side: str, example: str, examples: tuple[str, str]) -> Shape:
+    state, label = st.session_state, side.upper()
+    inbox: Inbox = state.setdefault(f"inbox {side}", Inbox(side))
+    row = st.container(
+        horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall", key=f"picker-{side}"
+    )
+    messages = st.container(key=f"messages-{side}")
+    with messages:
+        if inbox.read():
+            _choose(side, _UPLOAD, examples)
+    upload, choice = inbox.shape, state[side] or example
+
+    def select() -> None:
+        inbox.dismiss()
+        _choose(side, state[f"shape-{side}"], examples)
+
+    state[f"shape-{side}"] = choice
+    with row:
+        st.html(text.badge(label), width="content")
+        st.selectbox(
+            f"Shape {label}",
+            ([_UPLOAD] if upload else []) + list(gallery.NAMES),
+            format_func=lambda name: upload.name if upload and name == _UPLOAD else _title(name),
+            key=f"shape-{side}",
+            on_change=select,
+            label_visibility="collapsed",
+        )
+        inbox.uploader()
+    shape = upload if upload and choice == _UPLOAD else _gallery_shape(choice)
+    with messages:
+        inbox.show_problem()
+        for note in shape.notes:
+            text.small(note)
+    return shape
+
+
+def _title(name: str) -> str:
+    return name.capitalize() + " (2-D)" * (name in gallery.OUTLINES)

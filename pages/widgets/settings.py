@@ -1,0 +1,156 @@
+"""What the user has chosen. It lives in the session, follows them between pages, and fills the address."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Any, TypeVar
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from pages.widgets import live
+from pages.widgets.text import notice
+from seint_core import gallery
+from seint_core.backend import BACKENDS
+from seint_core.explore.changes import CHANGES
+from seint_core.explore.recipe import MOST_ATOMS, MOST_EDITABLE, MOST_REFERENCES, PRESETS, Edits
+from seint_core.polar.options import REDUCTIONS, SIZES, Options
+
+Value = TypeVar("Value")
+
+SAMPLE_COUNTS = (512, 1024, 2048, 4096, 8192)
+REACHES = (0.25, 4.0)
+POWERS = (0.25, 4.0)
+MOST_SEED = 9999
+STEPS = 10
+
+
+@dataclass(frozen=True)
+class Setting:
+    """`parse` reads a value from an address and raises ValueError if it is not allowed."""
+
+    default: Any
+    parse: Callable[[str], Any]
+    write: Callable[[Any], str] = str
+
+
+def _choice(default: Any, choices: Collection[Any]) -> Setting:
+    allowed = list(choices)
+    return Setting(default, lambda text: allowed[[str(choice) for choice in allowed].index(text)])
+
+
+def _within(text: str, low: float, high: float, kind: Callable[[str], Any] = float) -> Any:
+    if not low <= (value := kind(text)) <= high:
+        raise ValueError(text)
+    return value
+
+
+def _number(default: Any, low: float, high: float) -> Setting:
+    return Setting(default, lambda text: _within(text, low, high, type(low)))
+
+
+def _parse_turn(text: str) -> tuple[float, ...]:
+    return tuple(
+        _within(part, -most, most) for part, most in zip(text.split(","), (180, 90, 180), strict=True)
+    )
+
+
+def _parse_edits(text: str) -> Edits:
+    edits = {}
+    for edit in text.split("~"):
+        index, atoms = edit.split(":")
+        edits[_within(index, 1, 2 * MOST_REFERENCES, int) - 1] = parse_atoms(atoms)
+    return tuple(sorted(edits.items()))
+
+
+def parse_atoms(text: str) -> tuple[float, ...]:
+    atoms = tuple(_within(part, -100, 100) for part in text.replace(",", " ").split())
+    if not 0 < len(atoms) <= MOST_EDITABLE:
+        raise ValueError(text)
+    return atoms
+
+
+def _join(values: Collection[float]) -> str:
+    return ",".join(f"{value:g}" for value in values)
+
+
+SETTINGS = {
+    # None until the user chooses, so that each page opens on its own example.
+    "a": _choice(None, gallery.NAMES),
+    "b": _choice(None, gallery.NAMES),
+    "turn": Setting((50.0, -20.0, 25.0), _parse_turn, _join),
+    "change": _choice(None, CHANGES),
+    "amount": _number(50, 0, 100),
+    "preset": _choice("spheres", PRESETS),
+    "count": _number(32, 1, MOST_REFERENCES),
+    "atoms": _number(8, 1, MOST_ATOMS),
+    "reach": _number(2.0, *REACHES),
+    "seed": _number(0, 0, MOST_SEED),
+    "edits": Setting(
+        (), _parse_edits, lambda edits: "~".join(f"{i + 1}:{_join(atoms)}" for i, atoms in edits)
+    ),
+    "reference": _number(None, 1, 2 * MOST_REFERENCES),
+    "reduce": _choice(Options.reduce, REDUCTIONS),
+    "power": _number(1.0, *POWERS),
+    "size": _choice(Options.size, SIZES),
+    "samples": _choice(Options.samples, SAMPLE_COUNTS),
+    "backend": _choice(Options.backend, BACKENDS),
+    "colour": _choice("DcPTD", ("DcPTD", "PTD")),
+    "step": _number(1, 1, STEPS),
+    "space": _choice("2-D", ("2-D", "3-D")),
+    "outline": _choice("cat", gallery.OUTLINES),
+    "other": _choice("fish", gallery.OUTLINES),
+    "angle": _number(70, 0, 360),
+    "blind": _choice("mirror", ("mirror", "dent", "twist")),
+}
+
+
+def restore() -> None:
+    """Fills a new session from its address."""
+    if "rejected" not in st.session_state:
+        st.session_state["rejected"] = []
+        for name, setting in SETTINGS.items():
+            st.session_state[name] = setting.default
+            try:
+                if name in st.query_params:
+                    st.session_state[name] = setting.parse(st.query_params[name])
+            except ValueError:
+                st.session_state["rejected"].append(f"{name}={st.query_params[name][:40]}")
+    # The slot is always there: Streamlit would rebuild everything below an element that came and went.
+    with st.container(key="link-notice"):
+        if rejected := st.session_state["rejected"]:
+            notice(f"This link has {', '.join(rejected)}, which is not allowed, so the default is used.")
+    st.session_state["rejected"] = []
+
+
+def write_address(key: str, page: str) -> None:
+    """Puts each setting that differs from its default into the address. An upload is no setting's value."""
+    query = {}
+    for name, setting in SETTINGS.items():
+        value = st.session_state[name]
+        if value != setting.default and _fits(setting, value):
+            query[name] = setting.write(value)
+    if "preset" not in query and st.session_state["preset"] != SETTINGS["preset"].default:
+        query.pop("edits", None)  # They belong to references from a file.
+    live.mount("address", f"address-{key}", query="?" * bool(query) + urlencode(query, safe=",:~"), page=page)
+
+
+def _fits(setting: Setting, value: Any) -> bool:
+    try:
+        setting.parse(setting.write(value))
+    except ValueError:
+        return False
+    return True
+
+
+def bound(name: str) -> dict[str, Any]:
+    """The arguments that tie a Streamlit widget to a setting."""
+    return {"key": name, "persist_state": "session"}
+
+
+def remember(slot: str, key: object, compute: Callable[[], Value]) -> Value:
+    """The result of `compute`, kept until `key` changes. One value a slot and a session, so nothing is shared."""
+    memory = st.session_state.setdefault("remembered", {})
+    if slot not in memory or memory[slot][0] != key:
+        memory.pop(slot, None)
+        memory[slot] = key, compute()
+    return memory[slot][1]

@@ -1,0 +1,60 @@
+"""The 2-D shapes of the lesson, which the student can drag, draw or bring."""
+
+import numpy as np
+import streamlit as st
+
+from pages.widgets.live import Event
+from pages.widgets.settings import bound, remember
+from seint_core import SeintError, gallery
+from seint_core.explore import Specimen, lesson
+from seint_core.shapes.gallery.outlines import even_outline
+
+_POINTS = 60
+
+
+def outline(name: str) -> Specimen:
+    return remember(
+        f"outline {name}",
+        name,
+        lambda: lesson.as_given(even_outline(gallery.get(name).vertices, _POINTS), name),
+    )
+
+
+def own_or(slot: str, original: Specimen) -> Specimen:
+    """The student's version of a shape, if they have changed it."""
+    return st.session_state.get(slot) or original
+
+
+def edit(slot: str, points: np.ndarray, event: Event, decimals: int = 2) -> None:
+    """Applies a drag or a stroke. One that would leave no shape is ignored."""
+    if event["gesture"] == "move":
+        points = points.copy()
+        points[event["index"]] = round(event["x"], decimals), round(event["y"], decimals)
+    elif event["gesture"] == "stroke" and len(event["points"]) > 2:
+        points = even_outline(np.array(event["points"], dtype=float), _POINTS)
+        st.session_state["sketching"] = False
+    else:
+        return
+    try:
+        st.session_state[slot] = lesson.as_given(points, "your shape")
+    except SeintError:
+        return
+
+
+def forget() -> None:
+    st.session_state.pop("sketch", None)
+
+
+def pick_outlines(*, both: bool) -> tuple[Specimen, Specimen]:
+    style = {"format_func": str.capitalize, "label_visibility": "collapsed", "width": 130}
+    st.selectbox("Outline A", gallery.OUTLINES, on_change=forget, **style, **bound("outline"))  # type: ignore[call-overload]
+    if both:
+        st.selectbox(
+            "Outline B",
+            gallery.OUTLINES,
+            **style | {"format_func": lambda name: f"B: {name}"},
+            **bound("other"),
+        )  # type: ignore[call-overload]
+    st.toggle("Draw your own", key="sketching")
+    st.button("Undo my changes", on_click=forget, disabled="sketch" not in st.session_state, type="tertiary")
+    return own_or("sketch", outline(st.session_state["outline"])), outline(st.session_state["other"])

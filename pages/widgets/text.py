@@ -1,0 +1,55 @@
+"""Words and numbers on a page. Everything here is escaped, so a user's text stays text."""
+
+from collections.abc import Mapping, Sequence
+from html import escape
+from typing import Literal
+
+import streamlit as st
+
+from seint_core.plots.theme import COLOUR_A, COLOUR_B
+
+
+def number(value: float, digits: int = 4) -> str:
+    text = f"{value:,.0f}" if 10**digits <= abs(value) < 1e9 else f"{value:.{digits}g}"
+    return text.replace("e-0", "e-").replace("e+0", "e").replace("e+", "e").replace("-", "−")
+
+
+def heading(title: str, lead: str) -> None:
+    st.html(f"<header class='lead'><h1>{escape(title)}</h1><p>{escape(lead)}</p></header>")
+
+
+def notice(text: str, kind: Literal["note", "error"] = "note") -> None:
+    st.html(f"<p class='notice {kind}' role='{'alert' if kind == 'error' else 'status'}'>{escape(text)}</p>")
+
+
+def small(text: str) -> None:
+    st.html(f"<p class='small'>{escape(text)}</p>")
+
+
+def badge(side: str) -> str:
+    return f"<span class='badge' style='background:{COLOUR_A if side == 'A' else COLOUR_B}'>{side}</span>"
+
+
+def reading(name: str, value: float, unit: str = "", remark: str = "", style: Mapping | None = None) -> str:
+    """HTML for a named number; `style` is its line in a figure."""
+    swatch = ""
+    if style:
+        line = {"dash": "dashed", "dot": "dotted"}.get(style.get("dash", ""), "solid")
+        swatch = f"<i style='border-top:{style['width']}px {line} {style['color']}'></i>"
+    return (
+        f"<div class='reading' data-name='{escape(name)}' data-value='{float(value)!r}'>"
+        f"<span>{swatch}{escape(name)}</span><b>{number(value)} <small>{escape(unit)}</small></b>"
+        f"<em>{escape(remark)}</em></div>"
+    )
+
+
+def row_of(readings: Sequence[str], sentence: str = "") -> None:
+    st.html(f"<div class='readings'>{''.join(readings)}{f'<p>{escape(sentence)}</p>' * bool(sentence)}</div>")
+
+
+def table(columns: Mapping[str, Sequence[str]]) -> None:
+    head = "".join(f"<th>{escape(name)}</th>" for name in columns)
+    rows = (
+        "".join(f"<td>{escape(cell)}</td>" for cell in row) for row in zip(*columns.values(), strict=True)
+    )
+    st.html(f"<div class='numbers'><table><tr>{head}</tr><tr>{'</tr><tr>'.join(rows)}</tr></table></div>")

@@ -1,0 +1,107 @@
+"""Things to do to a shape, some of which SEINT sees. Each takes an amount from 0 to 1."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from seint_core.errors import check_choice
+from seint_core.explore.specimen import Specimen
+from seint_core.shapes.cells import orientation, principal_axes
+
+Warp = Callable[[np.ndarray, float], None]
+
+
+def _twist(points: np.ndarray, amount: float) -> None:
+    section = (points[:, 1] + 1j * points[:, 2]) * np.exp(1j * np.pi * amount * points[:, 0])
+    points[:, 1], points[:, 2] = section.real, section.imag
+
+
+def _bend(points: np.ndarray, amount: float) -> None:
+    radius = 1 / (1.8 * amount)
+    arc = (radius - points[:, 1]) * np.exp(1j * points[:, 0] / radius)
+    points[:, 0], points[:, 1] = arc.imag, radius - arc.real - 0.2 * amount
+
+
+def _move(points: np.ndarray, amount: float) -> None:
+    points[:, 1] += 0.5 * amount
+
+
+def _mirror(points: np.ndarray, amount: float) -> None:
+    points[:, 0] *= -1
+
+
+def _scale(points: np.ndarray, amount: float) -> None:
+    points *= 1 - 0.6 * amount
+
+
+def _stretch(points: np.ndarray, amount: float) -> None:
+    points[:, 1] *= 1 + 0.7 * amount
+
+
+def _flatten(points: np.ndarray, amount: float) -> None:
+    # A shape that is flat already loses its second dimension instead.
+    already_flat = np.abs(points[:, 2:]).max() < 1e-9
+    points[:, 1 if already_flat else 2 :] *= 1 - amount
+
+
+# These work in place, on points within the unit ball whose longest axis is the first.
+_WARPS: dict[str, Warp] = {
+    "move": _move,
+    "mirror": _mirror,
+    "scale": _scale,
+    "stretch": _stretch,
+    "twist": _twist,
+    "bend": _bend,
+    "flatten": _flatten,
+}
+CHANGES = ("move", "mirror", "scale", "stretch", "twist", "bend", "noise", "outliers", "cut", "flatten")
+
+
+def changed(specimen: Specimen, change: str, amount: float) -> Specimen:
+    """A standing specimen after one of CHANGES. The same arguments give the same result."""
+    check_choice("change", change, CHANGES)
+    if amount == 0 and change != "mirror":
+        return specimen
+    axes = principal_axes(specimen.points.T)
+    axes = axes * orientation(axes @ specimen.points.T)
+    if change == "cut":
+        return _cut(specimen, axes[0], amount)
+    if change not in _WARPS:
+        return _scattered(specimen, change, amount)
+
+    def warp(points: np.ndarray) -> np.ndarray:
+        local = points @ axes.T / specimen.reach
+        _WARPS[change](local, amount)
+        return local @ axes * specimen.reach
+
+    return specimen.mapped(warp)
+
+
+def _scattered(specimen: Specimen, change: str, amount: float) -> Specimen:
+    """Noise and outliers belong to the measured points, so those are what is drawn."""
+    points = specimen.points.copy()
+    random = np.random.default_rng(0)
+    jumps = random.normal(size=points.shape) * specimen.reach / np.sqrt(points.shape[1])
+    if change == "noise":
+        points += 0.15 * amount * jumps
+    else:
+        thrown = random.permutation(len(points))[: int(np.ceil(0.1 * amount * len(points)))]
+        points[thrown] = jumps[thrown] / np.linalg.norm(jumps[thrown], axis=1, keepdims=True) * specimen.reach
+    cloud = replace(specimen.cloud, vertices=points)
+    return Specimen(cloud, None, cloud)
+
+
+def _cut(specimen: Specimen, axis: np.ndarray, amount: float) -> Specimen:
+    """Takes up to half the points off one end, always leaving two distinct ones."""
+    along = specimen.points @ axis
+    level = max(np.quantile(along, 1 - amount / 2), np.unique(along)[1])
+    weights = specimen.cloud.weights
+    kept = along <= level
+    cloud = replace(
+        specimen.cloud, vertices=specimen.points[kept], weights=None if weights is None else weights[kept]
+    )
+    mesh = specimen.drawn
+    if mesh.faces is None or not (inside := (mesh.vertices @ axis)[mesh.faces].mean(axis=1) <= level).any():
+        return Specimen(cloud, None, cloud)
+    return Specimen(cloud, None, replace(mesh, faces=mesh.faces[inside]))

@@ -1,0 +1,76 @@
+"""A few hundred points in 2-D or 3-D, drawn by the same calls, for figures that explain the method."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from seint_core.explore import Pair
+from seint_core.plots.shapes import Frame, Paint, ring_points, scene
+from seint_core.plots.theme import COLOUR_MUTED, COLOUR_REFERENCE, Trace, figure, tint
+from seint_core.polar import Features
+
+HEIGHT = 400
+
+
+def linked(name: str, **roles: Any) -> Trace:
+    """Marks a trace as a shape's points in their own order, so that the app lights one up everywhere."""
+    return {"meta": {"link": name, **roles}, "hoverinfo": "none", "showlegend": False}
+
+
+def segments(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Straight lines as one path with gaps."""
+    starts, ends = np.broadcast_arrays(starts, ends)
+    return np.stack([starts, ends, np.full(starts.shape, np.nan)], axis=1).reshape(-1, starts.shape[1])
+
+
+@dataclass(frozen=True)
+class Board:
+    """Where the points are drawn: a plane with axes, or a 3-D scene."""
+
+    flat: bool
+    reach: float
+
+    @classmethod
+    def of(cls, pair: Pair) -> "Board":
+        return cls(pair.a.cloud.dimension == pair.b.cloud.dimension == 2, max(pair.a.reach, pair.b.reach))
+
+    def _place(self, points: np.ndarray) -> Trace:
+        if self.flat:
+            return {"type": "scatter", "x": points[:, 0].tolist(), "y": points[:, 1].tolist()}
+        return {"type": "scatter3d", **Frame(self.reach).place(points)}
+
+    def dots(self, points: np.ndarray, paint: Paint | str, size: float | np.ndarray = 9) -> Trace:
+        colour = {"color": paint} if isinstance(paint, str) else {"color": paint.values, **paint.colouring()}
+        # In 3-D Plotly draws a list of sizes at half the scale of a single one.
+        scale = 1 if self.flat else 0.45 if np.isscalar(size) else 0.9
+        marker = colour | {"size": size * scale, "opacity": 1, "line": {"width": 0}}
+        return self._place(points) | {"mode": "markers", "marker": marker, "showlegend": False}
+
+    def path(self, points: np.ndarray, colour: str, width: float = 1) -> Trace:
+        line = {"color": colour, "width": width if self.flat else 1.5 * width}
+        return self._place(points) | {"mode": "lines", "line": line, "hoverinfo": "skip", "showlegend": False}
+
+    def rings(self, features: Features, atoms: Sequence[float]) -> Trace:
+        return self.path(ring_points(features, atoms, flat=len(features.centre) == 2), COLOUR_REFERENCE, 2)
+
+    def centre(self, features: Features) -> Trace:
+        trace = self.dots(features.centre[None], COLOUR_MUTED, 12)
+        return trace | {"marker": trace["marker"] | {"symbol": "cross"}, "hoverinfo": "skip"}
+
+    def _outline(self, dots: Trace) -> Trace:
+        """Joins the dots if they run round a curve in order, as those of a drawing do."""
+        points = np.column_stack([dots["x"], dots["y"]])
+        steps = np.linalg.norm(np.diff(points, axis=0), axis=1)
+        loop = np.vstack([points, points[:1]]) if np.median(steps) < 0.2 * self.reach else points[:0]
+        colour = dots["marker"]["color"] if isinstance(dots["marker"]["color"], str) else COLOUR_MUTED
+        return self.path(loop, tint(colour, 0.5), 1.5) | {"fill": "toself", "fillcolor": tint(colour, 0.1)}
+
+    def show(self, traces: list[Trace]) -> go.Figure:
+        if not self.flat:
+            return scene(traces, height=HEIGHT)
+        traces = [self._outline(trace) for trace in traces if "link" in trace.get("meta", {})] + traces
+        axis = {"range": [-1.1 * self.reach, 1.1 * self.reach], "showgrid": False, "constrain": "domain"}
+        return figure(traces, "x", "y", height=HEIGHT, x_axis=axis, y_axis=axis | {"scaleanchor": "x"})

@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+
+from tests.browser import drag, figure, pixel, reading, trace, until
+
+SHAPE = -2  # The last trace is the hover ring.
+
+
+def point(page, index):
+    return [trace(page, "lesson-1", SHAPE, axis)[index] for axis in "xy"]
+
+
+@pytest.mark.parametrize("space", ["2-D", "3-D"])
+def test_every_step_shows_its_figures(visit, space):
+    page = visit(f"/learn?space={space}")
+    for step in range(2, 11):
+        page.get_by_role("button", name="Next").click()
+        page.get_by_role("heading", name=f"{step}. ").wait_for()
+        until(page, lambda step=step: f"step={step}" in page.url)
+        figure(page, "lesson-2")
+        assert not page.get_by_test_id("stException").count()
+    assert reading(page, "Distance") == pytest.approx(0.8167, abs=1e-4)
+
+
+def test_a_hovered_point_lights_up_in_the_other_figure_and_a_click_picks_it(visit):
+    page = visit("/learn?step=6")
+    page.mouse.move(*pixel(page, "lesson-1", *point(page, 20)))
+    until(page, lambda: trace(page, "lesson-2", -1, "x") == [trace(page, "lesson-2", 1, "x")[20]])
+    page.mouse.click(*pixel(page, "lesson-1", *point(page, 20)))
+    until(page, lambda: trace(page, "lesson-2", 1, "x")[20] == 0)
+
+
+def test_points_slide_onto_the_line(visit):
+    page = visit("/learn?step=2")
+    until(page, lambda: np.abs(trace(page, "lesson-2", 1, "y")).max() > 0.5)
+    until(page, lambda: np.abs(trace(page, "lesson-2", 1, "y")).max() == 0)
+
+
+def test_the_student_drags_a_point_and_draws_an_outline(visit):
+    page = visit("/learn?step=7")
+    before = page.locator(".reading").inner_text()
+    drag(page, pixel(page, "lesson-1", *point(page, 5)), pixel(page, "lesson-1", 55, 55))
+    until(page, lambda: page.locator(".reading").inner_text() != before)
+    until(page, lambda: point(page, 5) == pytest.approx([55, 55], abs=2))
+
+    page.get_by_text("Draw your own").click()
+    until(
+        page,
+        lambda: (
+            page.mouse.move(*pixel(page, "lesson-1", 0, 0), steps=2)
+            or page.locator("[data-cursor=pen]").count()
+        ),
+    )
+    drag(page, pixel(page, "lesson-1", -30, -30), pixel(page, "lesson-1", 30, -30), release=False)
+    for corner in (30, 30), (-30, 30):
+        page.mouse.move(*pixel(page, "lesson-1", *corner), steps=4)
+    page.mouse.up()
+    until(page, lambda: max(trace(page, "lesson-1", SHAPE, "x")) == pytest.approx(30, abs=2))

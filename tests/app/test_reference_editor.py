@@ -1,0 +1,72 @@
+import json
+
+import numpy as np
+import pytest
+
+import seint_core as sc
+from seint_core.shapes.gallery.outlines import even_outline
+from tests.browser import drag, pixel, reading, trace, until
+
+CAT = even_outline(sc.gallery.get("cat").vertices, 60)
+
+
+def atoms(page):
+    return [float(atom) for atom in page.get_by_label("Atoms of reference").input_value().split(",")]
+
+
+def on_the_line(page, x):
+    return pixel(page, "atoms", x, trace(page, "atoms", -1, "y")[0])
+
+
+def test_a_dragged_atom_changes_the_ptd_to_the_librarys_value(visit):
+    page = visit("/learn?step=4&reference=9")
+    drag(page, on_the_line(page, 8.5 / 16), on_the_line(page, 1.4), release=False)
+    until(page, lambda: atoms(page) == pytest.approx([1.4], abs=0.02))
+    page.mouse.up()
+
+    page.mouse.click(*on_the_line(page, 0.4))
+    until(page, lambda: len(atoms(page)) == 2)
+    expected = sc.features(CAT, references=sc.References([atoms(page)])).ptd[0]
+    until(page, lambda: trace(page, "lesson-2", 1, "y") == pytest.approx(expected, abs=1e-3))
+
+    until(page, lambda: f"{atoms(page)[1]:.2f}"[:3] in page.url.partition("edits=9:")[2])
+    assert atoms(visit("/learn?" + page.url.partition("?")[2])) == atoms(page)
+
+    page.mouse.dblclick(*on_the_line(page, atoms(page)[0]))
+    until(page, lambda: atoms(page) == pytest.approx([0.4], abs=0.02))
+
+
+def test_selecting_searching_saving_and_loading(visit):
+    page = visit("/learn?step=8&preset=random&count=5&atoms=2")
+    distances = trace(page, "distance-by-reference", 0, "y")
+    assert trace(page, "distance-by-reference", 2, "x") == [np.argmax(distances) + 1]
+    least = int(np.argmin(distances)) + 1
+    page.mouse.click(*pixel(page, "distance-by-reference", least, min(distances) / 2))
+    page.get_by_label(f"Atoms of reference {least}").wait_for()
+
+    page.get_by_role("button", name="most telling").click()
+    found = until(page, lambda: reading(page, "SEINT") > max(distances) * 1.001 and reading(page, "SEINT"))
+    page.get_by_text("Save and load").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save").click()
+    saved = download.value.path().read_bytes()
+    assert len(json.loads(saved)["references"]) == 6
+
+    other = visit("/learn?step=8")
+    other.get_by_text("Save and load").click()
+    file = other.locator(".st-key-references-file input[type=file]")
+    file.set_input_files({"name": "mine.json", "mimeType": "application/json", "buffer": saved})
+    until(other, lambda: reading(other, "SEINT") == pytest.approx(found))
+
+
+def test_the_papers_recipe_and_the_backend_switch(visit):
+    page = visit("/compare?a=mug&b=chair")
+    page.get_by_text("Paper", exact=True).click()
+    recipe = {"references": sc.References.random(50, 2048), "power": 2, "size": "ignore"}
+    expected = sc.distance(sc.gallery.get("mug"), sc.gallery.get("chair"), **recipe)
+    until(page, lambda: reading(page, "SEINT distance") == pytest.approx(expected, rel=1e-4))
+    page.get_by_text("How the distance is computed").click()
+    page.get_by_text("GPU", exact=True).click()
+    if sc.backend.gpu_problem():
+        page.get_by_text("The GPU cannot be used").wait_for()
+    assert reading(page, "SEINT distance") == pytest.approx(expected, rel=1e-4)

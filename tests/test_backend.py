@@ -1,0 +1,89 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import seint_core as sc
+from seint_core import backend as backends
+from seint_core.comparison.scoring import score
+from seint_core.parallel import thread_map
+from seint_core.polar import Options
+from tests.strict_gpu import StrictCupy
+
+
+@pytest.fixture
+def install(monkeypatch):
+    """Puts a module, or None for a missing one, in CuPy's place."""
+
+    def replace(module):
+        monkeypatch.setitem(sys.modules, "cupy", module)
+        backends.gpu_problem.cache_clear()
+        return module
+
+    yield replace
+    backends.gpu_problem.cache_clear()
+
+
+def test_cupy_without_a_gpu_is_a_clear_error(install):
+    install(None)
+    cat, fish = sc.gallery.get("cat"), sc.gallery.get("fish")
+    with pytest.raises(sc.OptionError, match=r"GPU.*not installed"):
+        sc.distance(cat, fish, backend="cupy")
+    assert backends.choose("auto", [], 1e15) is np
+
+
+def test_a_broken_gpu_is_passed_over(install):
+    def no_driver(*_):
+        raise RuntimeError("no driver")
+
+    install(StrictCupy("cupy")).ones = no_driver
+    assert backends.choose("auto", [], 1e15) is np
+    with pytest.raises(sc.OptionError, match="no driver"):
+        backends.choose("cupy", [], 0)
+
+
+def test_auto_takes_the_gpu_for_large_jobs_and_for_its_own_arrays(install, rng):
+    cupy = install(StrictCupy("cupy"))
+    small, large = sc.Shape(rng.random((100, 3))), sc.Shape(rng.random((20_000, 3)))
+    assert Options().choose_backend([small, large]) is np
+    assert Options(samples=None).choose_backend([small, large]) is cupy
+    assert Options().choose_backend([small.on(cupy), small]) is cupy
+
+
+@pytest.mark.parametrize("power", [1, 2])
+@pytest.mark.parametrize("atoms", [1, 7])
+@pytest.mark.parametrize("kind", ["mesh", "weighted mesh", "tied", "weighted", "many dimensions"])
+def test_the_gpu_path_never_touches_host_arrays(install, rng, kind, atoms, power):
+    cupy = install(StrictCupy("cupy"))
+    gear, star = sc.gallery.get("gear"), sc.gallery.get("star")
+    shape = {
+        "mesh": gear,
+        "weighted mesh": sc.Shape(gear.vertices, gear.faces, rng.random(len(gear.vertices))),
+        "tied": star,
+        "weighted": sc.Shape(rng.random((50, 3)), weights=rng.random(50)),
+        "many dimensions": sc.Shape(rng.random((400, 9))),
+    }[kind]
+    options = {"references": sc.References.random(4, atoms), "power": power, "samples": 300}
+    expected = score(shape, star, Options(backend="numpy", **options))
+    found = score(shape.on(cupy), star, Options(**options))
+    assert found.distance == pytest.approx(expected.distance, rel=1e-5)
+    assert isinstance(sc.features(shape.on(cupy), **options).dcptd, cupy.ndarray)
+
+
+def test_arrays_stay_where_they_are(xp, rng):
+    found = sc.features(xp.asarray(rng.random((3000, 3))))
+    assert all(isinstance(array, xp.ndarray) for array in (found.points, found.ptd, found.dcptd))
+
+
+def test_threads_keep_order_nest_and_pass_errors_on():
+    nested = thread_map(lambda i: sum(thread_map(lambda j: i * j, range(5), 3)), range(20), 4)
+    assert nested == [10 * i for i in range(20)]
+    with pytest.raises(ZeroDivisionError):
+        thread_map(lambda i: 1 / i, range(-9, 9), 4)
+
+
+def test_importing_the_library_loads_nothing_heavy():
+    code = "import sys, seint_core; print(*{name.split('.')[0] for name in sys.modules})"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"scipy", "trimesh", "plotly", "streamlit", "cupy", "pandas", "manifold3d"} & set(loaded)
