@@ -7,6 +7,10 @@ from seint_core.errors import SeintError, ShapeError
 
 MAX_FILE_BYTES = 500 * 2**20
 MAX_ELEMENTS = 20_000_000
+MAX_COLUMNS = 10_000
+MAX_UNPACKED_BYTES = 2 * 2**30
+MAX_ARCHIVE_ENTRIES = 20_000
+MAX_CONVERSION_SECONDS = 300
 
 _TOO_SMALL_TO_ASK = 2**27
 
@@ -23,6 +27,25 @@ def check_count(name: str, count: int, things: str) -> None:
     if count > MAX_ELEMENTS:
         raise ShapeError(
             f"{name}: it has {count:,} {things} and the limit is {MAX_ELEMENTS:,}. Simplify or thin it first."
+        )
+
+
+def check_columns(name: str, count: int) -> None:
+    if count > MAX_COLUMNS:
+        raise ShapeError(
+            f"{name}: it has {count:,} columns and the limit is {MAX_COLUMNS:,}. Save one point to a row."
+        )
+
+
+def check_archive(name: str, unpacked: int, entries: int) -> None:
+    if unpacked > MAX_UNPACKED_BYTES:
+        raise ShapeError(
+            f"{name}: it unpacks to {unpacked / 2**30:,.1f} GB and the limit is "
+            f"{MAX_UNPACKED_BYTES // 2**30} GB. Split it, or export it coarser."
+        )
+    if entries > MAX_ARCHIVE_ENTRIES:
+        raise ShapeError(
+            f"{name}: it has {entries:,} entries and the limit is {MAX_ARCHIVE_ENTRIES:,}. Split it."
         )
 
 

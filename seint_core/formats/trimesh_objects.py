@@ -5,17 +5,8 @@ from typing import Any
 import numpy as np
 
 from seint_core.errors import ShapeError
+from seint_core.formats.unit_names import UNIT_NAMES
 from seint_core.shapes import Shape
-from seint_core.shapes.units import METRES
-
-_UNITS = {spelling: unit for unit in METRES for spelling in (unit, unit + "s")} | {
-    "mm": "millimeter",
-    "cm": "centimeter",
-    "m": "meter",
-    "in": "inch",
-    "inches": "inch",
-    "feet": "foot",
-}
 
 
 def from_trimesh(geometry: Any, name: str) -> Shape:
@@ -26,7 +17,7 @@ def from_trimesh(geometry: Any, name: str) -> Shape:
     parts = [part for part in parts if isinstance(part, trimesh.Trimesh | trimesh.PointCloud)]
     if not parts:
         raise ShapeError(f"{name}: it holds no triangles and no points. Export it as a mesh.")
-    units = _UNITS.get(str(geometry.units).lower())
+    units = UNIT_NAMES.get(str(geometry.units).lower())
     meshes = [part for part in parts if len(getattr(part, "faces", ()))]
     if not meshes:
         return Shape(np.concatenate([part.vertices for part in parts]), name=name, units=units)

@@ -1,6 +1,6 @@
 """A mesh or a cloud of points, checked once so that later steps can trust it."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from typing import NoReturn
 
@@ -26,6 +26,7 @@ class Shape:
         name: What messages and figures call it.
         units: The unit its file declared, such as "millimeter", or None.
         notes: What was dropped or assumed while reading it.
+        format: The kind of file it was read from, such as "binary STL", or None.
 
     Raises:
         ShapeError: If the arrays do not describe a shape with some extent.
@@ -38,6 +39,7 @@ class Shape:
     name: str = "shape"
     units: str | None = None
     notes: tuple[str, ...] = ()
+    format: str | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "vertices", self._checked_vertices())
@@ -78,8 +80,7 @@ class Shape:
         """The same shape with its arrays in NumPy or CuPy."""
         if namespace(self.vertices) is xp:
             return self
-        vertices = move(self.vertices, xp)
-        return Shape(vertices, self.faces, self.weights, name=self.name, units=self.units, notes=self.notes)
+        return replace(self, vertices=move(self.vertices, xp))
 
     def _refuse(self, cause: str) -> NoReturn:
         raise ShapeError(f"{self.name}: {cause}")

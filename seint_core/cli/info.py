@@ -1,0 +1,39 @@
+"""Show what a shape file holds, and what was assumed in reading it."""
+
+import argparse
+import json
+from dataclasses import asdict
+
+from seint_core.formats import describe, load
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a shape file")
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    add_columns(parser)
+
+
+def add_columns(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--columns",
+        type=lambda text: text.split(","),
+        metavar="X,Y,Z",
+        help="the coordinates of a table, by name or by number from 0",
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    found = describe(load(arguments.file, columns=arguments.columns))
+    if arguments.json:
+        print(json.dumps(asdict(found)))
+        return 0
+    rows = [("name", found.name), ("format", found.format)]
+    if found.faces:
+        rows += [("vertices", f"{found.vertices:,}"), ("triangles", f"{found.faces:,}")]
+        rows += [("closed", "yes" if found.closed else "no")]
+    else:
+        rows += [("points", f"{found.vertices:,}")]
+    rows += [("size", found.size), ("units", found.units or "not declared")]
+    for label, value in rows + [("note", note) for note in found.notes]:
+        print(f"{label:<11}{value}")
+    return 0

@@ -1,0 +1,41 @@
+"""ZIP containers (collections, 3MF, NPZ), read in memory and within the limits."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Iterator
+
+from seint_core.formats.faults import UnreadableError, malformed
+from seint_core.formats.records import Unpacked
+from seint_core.limits import check_archive, check_memory
+
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError)
+
+
+class Archive:
+    """Sizes are taken from the directory before anything is unpacked; `zipfile` never yields more."""
+
+    def __init__(self, name: str, data: bytes, unpacked: Unpacked) -> None:
+        # Opening builds an object for every entry, so their marks are counted first.
+        check_archive(name, 0, data.count(b"PK\x01\x02"))
+        with malformed("ZIP directory", *_ZIP_ERRORS):
+            self._zip = zipfile.ZipFile(io.BytesIO(data))
+        entries = [entry for entry in self._zip.infolist() if not entry.filename.endswith("/")]
+        self.sizes = {entry.filename: entry.file_size for entry in entries}
+        unpacked.add(name, sum(entry.file_size for entry in entries), len(entries))
+        if len(self.sizes) < len(entries):
+            raise UnreadableError("two of its entries have the same name. Pack it again.")
+        if any(entry.flag_bits & 1 for entry in entries):
+            raise UnreadableError("it is locked with a password. Pack it again without one.")
+        # For the other methods zipfile cannot bound what one read unpacks.
+        if any(entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for entry in entries):
+            raise UnreadableError("it uses an unusual compression method. Pack it again with Deflate.")
+
+    def blocks(self, member: str, size: int = 2**22) -> Iterator[bytes]:
+        with malformed("packed data", *_ZIP_ERRORS), self._zip.open(member) as stream:
+            while block := stream.read(size):
+                yield block
+
+    def read(self, member: str) -> bytes:
+        check_memory(2 * self.sizes[member], "Split the archive.")
+        return b"".join(self.blocks(member))

@@ -1,0 +1,1 @@
+"""Readers of clouds, tables, arrays and pictures."""

@@ -1,0 +1,81 @@
+"""The Point Cloud Library's PCD: ascii, binary and binary_compressed."""
+
+import re
+import struct
+
+import numpy as np
+
+from seint_core.formats.faults import UnreadableError, check_present, damaged, malformed
+from seint_core.formats.records import File, Geometry
+from seint_core.limits import check_count, check_memory
+
+
+def read(file: File) -> Geometry:
+    pattern = rb"[\r\n]DATA[ \t]+(ascii|binary|binary_compressed)[ \t]*(?:\r\n|\n|\r)"
+    if not (end := re.search(pattern, file.data[: 2**16], re.IGNORECASE)):
+        raise damaged("it has no whole PCD header, from FIELDS to DATA")
+    encoding, body = end[1].decode().lower(), file.data[end.end() :]
+    lines = file.data[: end.start()].decode("latin-1").lower().splitlines()
+    header = {words[0]: words[1:] for words in map(str.split, lines) if words}
+    with malformed("header", struct.error):
+        fields = header["fields"]
+        if not {"x", "y"} <= set(fields):
+            raise UnreadableError("it has no x and y fields. Export the points' positions too.")
+        axes = [fields.index(axis) for axis in "xyz" if axis in fields]
+        count = (
+            int(header["points"][0])
+            if "points" in header
+            else int(header["width"][0]) * int(header["height"][0])
+        )
+        check_count(file.name, count, "points")
+        repeats = np.array(header.get("count", [1] * len(fields)), np.uint32).astype(np.int64)
+        if count <= 0:
+            raise UnreadableError("it is empty: there are no points. Export it again.")
+        if encoding == "ascii":
+            vertices = _read_text(body, len(lines) + 1, count, repeats, axes)
+        else:
+            widths = np.array(header["size"], np.uint8) * repeats
+            types = [f"<{header['type'][axis]}{header['size'][axis]}" for axis in axes]
+            if any(np.dtype(type).kind not in "iuf" for type in types):
+                raise damaged("its coordinates have an unknown type")
+            stride, offsets = int(widths.sum()), (widths.cumsum() - widths)[axes]
+            strides = [stride] * len(axes)
+            if encoding == "binary_compressed":
+                # Compressed data hold one whole field after another.
+                body, offsets, strides = (
+                    _unpack(file, body, count * stride),
+                    offsets * count,
+                    list(widths[axes]),
+                )
+            check_present(count, len(body) // stride, "points")
+            layouts = zip(types, offsets, strides, strict=True)
+            vertices = np.column_stack(
+                [np.ndarray(count, type, body, at, step) for type, at, step in layouts]
+            )
+    return Geometry(vertices, format=f"{encoding} PCD".replace("ascii", "ASCII").replace("binary_", ""))
+
+
+def _read_text(
+    body: bytes, lines_before: int, count: int, repeats: np.ndarray, axes: list[int]
+) -> np.ndarray:
+    from seint_core.formats.text import Words, decode
+
+    words = Words(decode(body), lines_before)
+    check_present(count, len(words.firsts), "points")
+    if len(words.firsts) > count:
+        raise damaged(f"its header counts {count:,} points, but it holds {len(words.firsts):,}")
+    words.check_length(np.arange(count), int(repeats.sum()))
+    return words.table(np.arange(count), (repeats.cumsum() - repeats)[axes])
+
+
+def _unpack(file: File, body: bytes, expected: int) -> bytes:
+    import lzf
+
+    check_present(8, len(body), "bytes of data")
+    packed, size = struct.unpack_from("<II", body)
+    check_present(packed, len(body) - 8, "bytes of data")
+    file.unpacked.add(file.name, size)
+    check_memory(2 * size, "Thin it first.")
+    if size != expected or (data := lzf.decompress(body[8 : 8 + packed], size)) is None:
+        raise damaged("its compressed data do not match its header")
+    return data

@@ -1,0 +1,160 @@
+"""Points in text: CSV, TSV, TXT, PTS and XYZ."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from seint_core.formats.faults import UnreadableError, check_present, damaged, excerpt, malformed, truncated
+from seint_core.formats.points.columns import Table, choose_columns, unit_of
+from seint_core.formats.points.layout import COMMENT, MISSING, Layout, find_layout
+from seint_core.formats.records import File, Geometry, counted
+from seint_core.formats.text import Words, decode, to_numbers
+from seint_core.limits import MAX_ELEMENTS, check_count, check_memory
+from seint_core.shapes.units import conversion
+
+_THOUSANDS = r"^[-+]?[1-9]\d{0,2},\d{3}$"
+
+
+@dataclass(frozen=True)
+class _Rows:
+    """The chosen columns as strings, the rows promised among them, and the line of a (row, cell)."""
+
+    columns: list[pa.Array]
+    promised: int
+    place: Callable[[int, str], str]
+
+
+def read(file: File) -> Geometry:
+    return read_text(file, decode(file.data))
+
+
+def read_text(file: File, text: bytes) -> Geometry:
+    layout = find_layout(file.name, text)
+    table = Table(layout.names, layout.sample, layout.numeric, file.extension in ("xyz", "pts"))
+    chosen, notes = choose_columns(file.name, table, file.columns)
+    if (lines := text.count(b"\n", layout.start)) > MAX_ELEMENTS:
+        check_count(file.name, lines - text.count(b"\n\n", layout.start), "points")
+    body = text[layout.start :].rstrip(b"\x1a")
+    if any(mark in body for mark in (b"#", b"/", b"%", b"`")):
+        body = re.sub(rb"\n" + COMMENT.encode() + rb"[^\n]*", b"\n", body)
+    split = _split_at_blanks if layout.separator is None else _split_at_separator
+    rows = split(body, layout, chosen, text.count(b"\n", 0, layout.start))
+    check_present(layout.promised + rows.promised, len(rows.columns[0]), "points")
+    columns = rows.columns
+    if layout.separator != "," or b'"' in body:
+        columns = _with_decimal_points(columns, layout.separator, notes) if b"," in body else columns
+    vertices = np.column_stack([_parse(column, rows.place) for column in columns])
+    units = [unit_of(layout.names[index]) for index in chosen]
+    if len(set(units)) > 1 and all(units):
+        vertices *= [conversion(unit, units[0]) for unit in units]
+        notes.append("Its columns have different units; all were converted to the first one's.")
+    if layout.skipped:
+        notes.append(f"Skipped {counted(layout.skipped, 'line')} above the table.")
+    return Geometry(
+        vertices, format=file.extension.upper(), units=units[0] if all(units) else None, notes=notes
+    )
+
+
+def _ragged(place: str, found: int, width: int, is_last: bool) -> UnreadableError:
+    if is_last and found < width:
+        return truncated(f"it ends in {place}, which has {found} of a row's {width} values")
+    return damaged(f"{place} has {counted(found, 'value')} where the other rows have {width}")
+
+
+def _split_at_blanks(body: bytes, layout: Layout, chosen: list[int], lines_before: int) -> _Rows:
+    words = Words(body, lines_before)
+    width = len(layout.names)
+    promised = 0
+    for line in np.flatnonzero(words.counts != width):
+        cells = words.line(int(line))
+        # A PTS file gives the count of each further scan on a line of its own.
+        if not (layout.promised and len(cells) == 1 and re.fullmatch(r"[0-9]{1,18}", cells[0])):
+            raise _ragged(words.place(words.firsts[line]), len(cells), width, line == len(words.firsts) - 1)
+        promised += int(cells[0])
+    firsts = words.firsts[words.counts == width]
+    return _Rows(
+        [words.cells(firsts + index) for index in chosen], promised, lambda row, _: words.place(firsts[row])
+    )
+
+
+def _split_at_separator(body: bytes, layout: Layout, chosen: list[int], lines_before: int) -> _Rows:
+    check_memory(4 * len(body), "Thin it first.")
+    separator, width = str(layout.separator), len(layout.names)
+    promises, ragged, skipped = [], [], []
+
+    def line_at(position: int) -> str:
+        number = lines_before + body.count(b"\n", 0, position) + 1
+        return f"line {number:,}"
+
+    def place(cell: str) -> str:
+        found = re.search(rb"(?<![\w.+-])" + re.escape(cell.encode()) + rb"(?![\w.])", body)
+        return line_at(found.start()) if found else "a row"
+
+    def judge(row: pyarrow.csv.InvalidRow) -> str:
+        content = row.text.strip(f" \t{separator}")
+        if layout.promised and re.fullmatch(r"[0-9]{1,18}", content):
+            promises.append(int(content))
+        elif content:
+            ragged.append(row)
+        skipped.append(row.number)
+        return "error" if ragged else "skip"
+
+    if b' "' in body:
+        body = body.replace(f'{separator} "'.encode(), f'{separator}"'.encode())
+    names = [str(index) for index in range(width)]
+    with malformed("table"):
+        try:
+            table = pyarrow.csv.read_csv(
+                pa.py_buffer(body),
+                pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**22),
+                pyarrow.csv.ParseOptions(delimiter=separator, invalid_row_handler=judge),
+                pyarrow.csv.ConvertOptions(
+                    column_types=dict.fromkeys(names, pa.string()), include_columns=[names[i] for i in chosen]
+                ),
+            )
+        except pa.ArrowInvalid:
+            if not ragged:
+                raise
+            line = b"\n" + ragged[0].text.encode() + b"\n"
+            position = (b"\n" + body + b"\n").find(line)
+            is_last = not body[position + len(line) - 2 :].strip()
+            raise _ragged(line_at(position), ragged[0].actual_columns, width, is_last) from None
+    if b'"' in body and table.num_rows + len(skipped) < sum(map(bool, body.split(b"\n"))):
+        raise damaged("a quotation mark is left open at the end of a line")
+    columns = [pc.utf8_trim_whitespace(column).combine_chunks() for column in table.columns]
+    lengths = np.array([np.from_dlpack(pc.binary_length(column)) for column in columns])
+    if not lengths.all():
+        if not body.endswith(b"\n") and lengths[:, -1].any() and not lengths[:, -1].all():
+            raise truncated("its last row is incomplete")
+        columns = [column.filter(lengths.any(axis=0)) for column in columns]
+    return _Rows(columns, sum(promises), lambda _, cell: place(cell))
+
+
+def _with_decimal_points(columns: list[pa.Array], separator: str | None, notes: list[str]) -> list[pa.Array]:
+    cells = pa.concat_arrays(columns)
+    with_comma = cells.filter(pc.match_substring(cells, ","))
+    if not len(with_comma):
+        return columns
+    may_be_thousands = separator != ";" and len(with_comma) < len(cells)
+    if pc.any(pc.match_substring(cells, ".")).as_py() or (
+        may_be_thousands and pc.all(pc.match_substring_regex(with_comma, _THOUSANDS)).as_py()
+    ):
+        raise UnreadableError(
+            f"the comma in {excerpt(with_comma[0].as_py())!r} may mark decimals or thousands. "
+            "Save it with decimal points and no thousands separator."
+        )
+    notes.append("Commas in its numbers were taken as decimal marks.")
+    return [pc.replace_substring(column, ",", ".") for column in columns]
+
+
+def _parse(cells: pa.Array, place: Callable[[int, str], str]) -> np.ndarray:
+    try:
+        return np.from_dlpack(cells.cast(pa.float64()))
+    except pa.ArrowInvalid:
+        cells = pc.if_else(pc.is_in(pc.utf8_lower(cells), pa.array(MISSING)), "nan", cells)
+        return to_numbers(cells, lambda row: place(row, cells[row].as_py()))

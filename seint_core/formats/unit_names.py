@@ -1,0 +1,14 @@
+"""How files spell units, in lower case."""
+
+from seint_core.shapes.units import METRES, SYMBOLS
+
+UNIT_NAMES = (
+    {
+        spelling + plural: unit
+        for unit in METRES
+        for spelling in (unit, unit.replace("meter", "metre"))
+        for plural in ("", "s")
+    }
+    | {symbol.lower(): unit for unit, symbol in SYMBOLS.items()}
+    | {"inches": "inch", "feet": "foot", "um": "micron", "μm": "micron", "micrometer": "micron"}
+)
