@@ -37,12 +37,15 @@ def check_columns(name: str, count: int) -> None:
         )
 
 
-def check_archive(name: str, unpacked: int, entries: int) -> None:
+def check_unpacked_size(name: str, unpacked: int) -> None:
     if unpacked > MAX_UNPACKED_BYTES:
         raise ShapeError(
             f"{name}: it unpacks to {unpacked / 2**30:,.1f} GB and the limit is "
             f"{MAX_UNPACKED_BYTES // 2**30} GB. Split it, or export it coarser."
         )
+
+
+def check_entries(name: str, entries: int) -> None:
     if entries > MAX_ARCHIVE_ENTRIES:
         raise ShapeError(
             f"{name}: it has {entries:,} entries and the limit is {MAX_ARCHIVE_ENTRIES:,}. Split it."

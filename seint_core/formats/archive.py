@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from seint_core.formats.faults import UnreadableError, malformed
 from seint_core.formats.records import Unpacked
-from seint_core.limits import check_archive, check_memory
+from seint_core.limits import check_entries, check_memory
 
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError)
 
@@ -17,12 +17,12 @@ class Archive:
 
     def __init__(self, name: str, data: bytes, unpacked: Unpacked) -> None:
         # Opening builds an object for every entry, so their marks are counted first.
-        check_archive(name, 0, data.count(b"PK\x01\x02"))
+        check_entries(name, data.count(b"PK\x01\x02"))
         with malformed("ZIP directory", *_ZIP_ERRORS):
             self._zip = zipfile.ZipFile(io.BytesIO(data))
         entries = [entry for entry in self._zip.infolist() if not entry.filename.endswith("/")]
         self.sizes = {entry.filename: entry.file_size for entry in entries}
-        unpacked.add(name, sum(entry.file_size for entry in entries), len(entries))
+        unpacked.add(name, sum(entry.file_size for entry in entries))
         if len(self.sizes) < len(entries):
             raise UnreadableError("two of its entries have the same name. Pack it again.")
         if any(entry.flag_bits & 1 for entry in entries):

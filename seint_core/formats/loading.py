@@ -58,6 +58,7 @@ def load_all(
         with _reported(on_error), naming(member):
             frames = read(bundle.open(member, columns))
             for index in range(frames.count):
+                # Many small shapes add up, though none is large enough to be checked.
                 check_memory(min(held, 2**30), "Open fewer shapes at once.")
                 label = member if frames.count == 1 else f"{member} #{index + 1}"
                 with _reported(on_error), naming(label):

@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from seint_core.formats.faults import UnreadableError, damaged
-from seint_core.limits import check_archive
+from seint_core.limits import check_unpacked_size
 from seint_core.shapes import Shape
 
 Columns: TypeAlias = Sequence[str | int] | None
@@ -24,15 +24,13 @@ def counted(count: int, one: str, many: str = "") -> str:
 
 @dataclass
 class Unpacked:
-    """What a source has unpacked so far, so that archives within an archive share one limit."""
+    """How many bytes a file has unpacked to so far. Archives within an archive share one."""
 
     size: int = 0
-    entries: int = 0
 
-    def add(self, name: str, size: int, entries: int = 0) -> None:
-        check_archive(name, self.size + size, self.entries + entries)
+    def add(self, name: str, size: int) -> None:
+        check_unpacked_size(name, self.size + size)
         self.size += size
-        self.entries += entries
 
 
 @dataclass(frozen=True)

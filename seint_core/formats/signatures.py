@@ -36,7 +36,7 @@ _KINDS = [
     (_START + rb"ply\s+(?:format|comment) ", "a PLY file", "ply", ""),
     (_START + rb"ISO-10303-21", "a STEP model", "step stp", ""),
     (_START + rb"solid[^\n]{0,200}\s+facet ", "an STL mesh", "stl", ""),
-    (_START + rb"C?N?OFF\s*\d+ +\d+ +\d+\s", "an OFF mesh", "off", ""),
+    (_START + rb"C?N?OFF(?:\s|#[^\n]*\n)*+\d+ +\d+ +\d+\s", "an OFF mesh", "off", ""),
     (_START + rb'\{.*"asset"\s*:', "a glTF scene", "gltf glb", ""),
     (rb"^FIELDS [^\n]+\nSIZE ", "a PCD cloud", "pcd", ""),
     (rb"^(?:v +-?[\d.][^\n]*\n){3}", "an OBJ mesh", "obj", ""),

@@ -30,7 +30,7 @@ class Bundle:
     name: str
     files: dict[str, Callable[[], bytes]] = field(default_factory=dict)
     folder: Path | None = None
-    unpacked: Unpacked = field(default_factory=Unpacked)
+    unpacked: dict[str, Unpacked] = field(default_factory=dict)
 
     def add(self, name: str, data: Bytes, prefix: str = "") -> None:
         """A ZIP adds its members, under `prefix`."""
@@ -48,7 +48,8 @@ class Bundle:
 
         with naming(name):
             check_content(bytes(data), "zip")
-            archive = Archive(name, bytes(data), self.unpacked)
+            archive = Archive(name, bytes(data), shared := Unpacked())
+        self.unpacked |= {prefix + member: shared for member in archive.sizes}
         self.files |= {prefix + member: partial(unpack, member) for member in archive.sizes}
 
     def shape_files(self) -> tuple[list[str], list[str]]:
@@ -71,7 +72,8 @@ class Bundle:
         return chosen, [f"Not read as shapes: {listed(passed)}."] if passed else []
 
     def open(self, name: str, columns: Columns) -> File:
-        return File(name, self.files[name](), columns, partial(self._companion, name), self.unpacked)
+        unpacked = self.unpacked.get(name, Unpacked())
+        return File(name, self.files[name](), columns, partial(self._companion, name), unpacked)
 
     def _companion(self, beside: str, reference: str) -> bytes | None:
         reference = reference.replace("\\", "/")
@@ -112,6 +114,8 @@ def gather(source: Source, name: str | None) -> Bundle:
 
 
 def _read_path(path: Path) -> bytes:
+    if "\0" in str(path):
+        raise ShapeError(f"{str(path)!r}: no file can have this name. Check the path.")
     try:
         with path.open("rb") as stream:
             return _read_stream(stream, path.name)

@@ -74,6 +74,7 @@ class _Scene:
             widths = {"translation": 3, "rotation": 4, "scale": 3}
             given = {key.lower(): value for key, value in instancing["attributes"].items()}
             arrays = {key: self._document.array(given[key], widths[key]) for key in widths if key in given}
+            self._document.reserve(16 * max(map(len, arrays.values()), default=0))
             placements = placements @ _compose(arrays)
         self.nodes["scene"].children.append((self._mesh(node), placements))
 
@@ -109,6 +110,7 @@ class _Scene:
 
     def _corners(self, primitive: Any, vertex_count: int) -> np.ndarray:
         if "indices" not in primitive:
+            self._document.reserve(vertex_count)
             return np.arange(vertex_count)
         return self._document.array(primitive["indices"], 1)[:, 0].astype(np.int64)
 

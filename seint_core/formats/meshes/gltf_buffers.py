@@ -9,7 +9,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from seint_core.formats.faults import UnreadableError, check_present, damaged, excerpt
-from seint_core.formats.records import File
+from seint_core.formats.records import File, Unpacked
 from seint_core.limits import check_count
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
@@ -21,6 +21,7 @@ class Document:
         self.name = file.name
         self.is_binary = file.data.startswith(b"glTF")
         self._file = file
+        self._yielded = Unpacked()
         self._buffers: dict[int, memoryview] = {}
         text, self._chunk = _split_chunks(file.data) if self.is_binary else (file.data, memoryview(b""))
         self.json = json.loads(text)
@@ -31,6 +32,10 @@ class Document:
             raise damaged(f"it refers to number {index} of its {len(self.json[kind])} {kind}")
         return self.json[kind][index]
 
+    def reserve(self, numbers: int) -> None:
+        """Many accessors may describe the same bytes, or none, so what they yield counts as unpacked."""
+        self._yielded.add(self.name, 8 * numbers)
+
     def array(self, index: int, width: int) -> np.ndarray:
         """The (count, width) values of an accessor."""
         accessor = self.entry("accessors", index)
@@ -38,8 +43,7 @@ class Document:
         if _WIDTHS[accessor["type"]] != width:
             raise damaged(f"accessor {index} has the wrong type")
         check_count(self.name, *((count // 3, "faces") if width == 1 else (count, "points")))
-        # Many accessors may describe the same bytes, or none, so what they yield counts as unpacked.
-        self._file.unpacked.add(self.name, max(count, 0) * width * dtype.itemsize)
+        self.reserve(max(count, 0) * width)
         if "bufferView" in accessor:
             values = self._view(accessor, dtype, count, width)
         else:
@@ -81,7 +85,7 @@ class Document:
                 f"its geometry is in {excerpt(unquote(uri), 120)}, which did not come with it. "
                 "Upload both together or keep them in one folder, or export a single GLB."
             )
-        self._file.unpacked.add(self.name, len(data))
+        self._yielded.add(self.name, len(data))
         return data
 
 

@@ -3,6 +3,7 @@
 import re
 import struct
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,6 +11,9 @@ from seint_core.formats.faults import UnreadableError, check_present, damaged, m
 from seint_core.formats.meshes.polygons import polygon_mesh, strip_triangles
 from seint_core.formats.records import File, Geometry, runs
 from seint_core.limits import check_count
+
+if TYPE_CHECKING:
+    from seint_core.formats.text import Words
 
 _TYPE_NAMES = {
     "b": "char int8",
@@ -59,11 +63,16 @@ def read(file: File) -> Geometry:
         # As float64 numbers, the text is one more binary layout.
         words = Words(decode(bytes(body)), header.count("\n") + 2)
         body = words.numbers(np.arange(len(words))).data.cast("B") if len(words) else body[:0]
-    fields, position = {}, 0
+    fields, records, position = {}, [], 0
     for element in elements:
-        fields[element.name], position = _read_element(element, body, position)
+        if element.count and element.properties:
+            rows, position = _row_starts(element, body, position)
+            fields[element.name] = _read_properties(element, body, rows)
+            records.append(rows)
     if position < len(body) and (is_text or bytes(body[position:]).strip(b"\0\r\n\x1a ")):
         raise damaged("it holds more data than its header counts")
+    if is_text and records:
+        _check_lines(words, records)
     return _geometry(file.name, fields, "ASCII PLY" if is_text else "binary PLY")
 
 
@@ -84,13 +93,18 @@ def _parse_header(header: str) -> tuple[bool, list[_Element]]:
     return encoding == "ascii", elements
 
 
-def _read_element(element: _Element, body: memoryview, start: int) -> tuple[dict, int]:
-    """Its wanted properties by name (a list as its lengths and values), and where it ends."""
-    if not (element.count and element.properties):
-        return {}, start
-    least = sum(struct.calcsize(item.length_type or item.type) for item in element.properties)
-    check_present(element.count, (len(body) - start) // least, f"{element.name} records")
-    rows, end = _row_starts(element, body, start)
+def _check_lines(words: "Words", records: list[range | list[int]]) -> None:
+    """Where each record has a line, a value too few on one and too many on another would shift the rest."""
+    in_bytes = [
+        np.arange(rows.start, rows.stop, rows.step) if isinstance(rows, range) else rows for rows in records
+    ]
+    firsts = np.concatenate(in_bytes) // struct.calcsize("d")
+    if len(firsts) == len(words.firsts) and len(shifted := np.flatnonzero(firsts != words.firsts)):
+        raise damaged(f"{words.place(words.firsts[shifted[0] - 1])} has not the values that its header lists")
+
+
+def _read_properties(element: _Element, body: memoryview, rows: range | list[int]) -> dict:
+    """The values by name; a list gives its lengths and its values."""
     found: dict = {}
     # Rows of one length are strided views; only ragged ones need an offset for every value.
     is_even = isinstance(rows, range)
@@ -113,7 +127,7 @@ def _read_element(element: _Element, body: memoryview, start: int) -> tuple[dict
         else:
             found[item.name] = lengths, _at(body, item.type)[runs(offsets, lengths, size)]
         offsets += lengths * size
-    return found, end
+    return found
 
 
 def _at(body: memoryview, type: str) -> np.ndarray:
@@ -122,6 +136,9 @@ def _at(body: memoryview, type: str) -> np.ndarray:
 
 
 def _row_starts(element: _Element, body: memoryview, start: int) -> tuple[range | list[int], int]:
+    """The byte at which each record starts, and at which the last ends."""
+    least = sum(struct.calcsize(item.length_type or item.type) for item in element.properties)
+    check_present(element.count, (len(body) - start) // least, f"{element.name} records")
     lists, fixed = [], 0
     for item in element.properties:
         if item.length_type is None:

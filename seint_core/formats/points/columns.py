@@ -27,7 +27,7 @@ _ATTRIBUTE = re.compile(
 
 @dataclass(frozen=True)
 class Table:
-    """A table's first rows.
+    """A table's first rows, followed by others from all through it.
 
     Attributes:
         names: One for each column; "" where it has none.
@@ -162,10 +162,11 @@ def _by_value(table: Table) -> list[int]:
         return candidates if 2 <= len(candidates) <= 3 else []
     whole = (sample == sample.round()).all(axis=0)
     steps = np.diff(sample[:, candidates[0]])
-    is_counter = len(steps) >= 2 and whole[candidates[0]] and (steps == 1).all()
+    is_rising = whole[candidates[0]] and (steps > 0).all()
+    is_counter = is_rising and len(steps) >= 2 and (steps[:50] == 1).all()
     if len(candidates) <= 3:
         return [] if is_counter and len(steps) >= 4 else candidates
-    is_identifier = whole[candidates[0]] and (steps > 0).all() and not whole[candidates[1:4]].any()
+    is_identifier = is_rising and not whole[candidates[1:4]].any()
     if is_counter or (is_identifier and len(steps) >= 4):
         candidates = candidates[1:]
     first, rest = candidates[:3], candidates[3:]

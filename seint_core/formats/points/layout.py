@@ -23,7 +23,7 @@ _NUMBER = re.compile(
 _NEARLY_NUMBER = re.compile(
     r"[(\[]?[-+−–]?[.,]?\d[\d.,'’\s]{0,99}(?:[de][-+]?\d+)?(?:[µcmn]?m|in|ft)?[)\],;]*", re.I
 )
-_SAMPLE_LINES = 300
+_SAMPLE_LINES = 120
 _SAMPLE_BYTES = 2**21
 
 
@@ -33,7 +33,7 @@ class Layout:
     Attributes:
         separator: None for runs of blanks.
         start: The byte at which the rows begin.
-        rows: The first of them, as cells.
+        rows: The first of them, and others from all through the file, as cells.
         names: One for each column; "" where it has none.
         numeric: The columns that hold numbers.
         promised: The count of rows that a line above them gives, or 0.
@@ -66,7 +66,8 @@ def find_layout(name: str, text: bytes) -> Layout:
         raise UnreadableError("it has no rows of two or more numbers. Save one point to a row: x, y, z.")
     width = widths.most_common(1)[0][0]
     full = {index: row for index, row in cells.items() if len(row) == width}
-    numeric = _numeric_columns([row for row in full.values() if _count_numbers(row) >= 2])
+    later = [row for line in _later_lines(text, starts[-1]) if len(row := _split(line, separator)) == width]
+    numeric = _numeric_columns([row for row in [*full.values(), *later] if _count_numbers(row) >= 2])
     first = _first_row(full, numeric)
     promised, titles = 0, []
     for index in (index for index in cells if index < first):
@@ -81,7 +82,7 @@ def find_layout(name: str, text: bytes) -> Layout:
         (lines[index], index in cells) for index in range(first) if index in titles or index not in content
     ]
     names = _find_names(above, separator, width)
-    rows = [row for index, row in full.items() if index >= first]
+    rows = [row for index, row in full.items() if index >= first] + later
     return Layout(separator, starts[first], rows, names, numeric, promised, max(len(titles) - any(names), 0))
 
 
@@ -96,6 +97,16 @@ def _first_lines(text: bytes) -> tuple[list[str], list[int]]:
         if not budget or len(lines) > 10 * _SAMPLE_LINES:
             break
     return lines, starts
+
+
+def _later_lines(text: bytes, after: int) -> list[str]:
+    """Lines spread evenly over the rest: the first rows of a grid or a scan are not like the others."""
+    marks = range(after, len(text), max(1, (len(text) - after) // _SAMPLE_LINES))
+    starts = dict.fromkeys(text.find(b"\n", mark, mark + marks.step) + 1 for mark in marks)
+    lines = (
+        text[start : start + 4096].partition(b"\n")[0].decode(errors="replace") for start in starts if start
+    )
+    return [line for line in lines if not re.match(COMMENT, line)]
 
 
 def _split(line: str, separator: str | None) -> list[str]:
@@ -139,7 +150,9 @@ def _is_number_run(cell: str) -> bool:
 
 
 def _numeric_columns(rows: list[list[str]]) -> list[int]:
-    columns = [[cell for cell in column if cell.lower() not in MISSING] for column in zip(*rows, strict=True)]
+    columns = [
+        ["nan" if c.lower() in MISSING else c for c in column if c] for column in zip(*rows, strict=True)
+    ]
     return [
         index for index, column in enumerate(columns) if column and _count_numbers(column) * 2 >= len(column)
     ]
@@ -171,7 +184,7 @@ def _find_names(above: list[tuple[str, bool]], separator: str | None, width: int
         line = line if is_content else line.lstrip(" \t#/%`")
         cells = _split(line, separator)
         if separator is None or len(cells) == 1:
-            cells = re.findall(r'[^\s,;"]+(?: *[(\[][^)\]]{0,20}[)\]])?', line)
+            cells = re.findall(r'[(\[][^)\]]{0,20}[)\]]|[^\s,;"]+(?: *[(\[][^)\]]{0,20}[)\]])?', line)
         if len(cells) == width - 1 and '"' in line:
             cells.insert(0, "")  # R leaves out the name of the row names.
         if len(cells) > width and not any(cells[width:]):

@@ -78,7 +78,8 @@ def array_frames(name: str, array: np.ndarray, columns: Columns, format: str, ke
         notes.append(f"Its array has shape {array.shape}, so each column was taken as a point.")
     check_columns(name, width)
     names = names or [f"{key}[{index}]" if key else "" for index in range(width)]
-    sample = stack[0, :_SAMPLE_ROWS]
+    steps = np.arange(min(stack.shape[1], _SAMPLE_ROWS))
+    sample = stack[0, np.union1d(steps, steps * (stack.shape[1] // len(steps)))]
     chosen, remarks = choose_columns(name, Table(names, sample.astype(np.float64), range(width)), columns)
     selection = slice(None) if chosen == list(range(width)) else chosen
     return Frames(

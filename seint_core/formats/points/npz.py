@@ -48,7 +48,7 @@ def read(file: File) -> Frames:
         if len(keys) != 1:
             raise AmbiguousColumnsError(
                 f"{file.name}: it does not say which array holds the points. "
-                f"Choose one of {listed(tables, 20)} (--columns, or columns= in Python), or name it 'points'.",
+                f"Choose one of {listed(tables, 20)} (--columns, or columns= in Python).",
                 tables,
             )
     if keys:

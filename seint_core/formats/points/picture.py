@@ -12,7 +12,7 @@ from seint_core.formats.records import File, Geometry
 from seint_core.limits import check_count, check_memory
 
 # JPEG's ringing around an edge, as a share of the strongest contrast.
-_RINGING = 0.1
+_RINGING = 0.2
 
 # These warn of damaged metadata. A standing filter, since catch_warnings is not safe among threads.
 warnings.filterwarnings("ignore", module=r"PIL\.(Tiff|Jpeg|Png)ImagePlugin")

@@ -50,6 +50,8 @@ def read_text(file: File, text: bytes) -> Geometry:
         columns = _with_decimal_points(columns, layout.separator, notes) if b"," in body else columns
     vertices = np.column_stack([_parse(column, rows.place) for column in columns])
     units = [unit_of(layout.names[index]) for index in chosen]
+    if any(units) and not all(units) and all(re.search(r"[(\[]", layout.names[index]) for index in chosen):
+        raise UnreadableError("its columns have different units, not all of them known. Convert them to one.")
     if len(set(units)) > 1 and all(units):
         vertices *= [conversion(unit, units[0]) for unit in units]
         notes.append("Its columns have different units; all were converted to the first one's.")

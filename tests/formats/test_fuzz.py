@@ -1,0 +1,121 @@
+"""Damaged copies of the fixtures give a shape or a ShapeError, and nothing else.
+
+SEINT_FUZZ_ROUNDS sets how many copies of each fixture are tried.
+"""
+
+import io
+import json
+import os
+import random
+import re
+import struct
+import zipfile
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from seint_core import ShapeError
+from seint_core.formats import describe, load_all
+from tests.formats.cases import BLOCK, FILES, fixture, read, saved, zipped
+from tests.formats.test_scenes import gltf
+
+ROUNDS = int(os.environ.get("SEINT_FUZZ_ROUNDS", "60"))
+WORDS = [
+    b"",
+    b"0",
+    b"-1",
+    b"1.5",
+    b"3",
+    b"1e308",
+    b"nan",
+    b"4294967295",
+    b"9" * 30,
+    b"9" * 5000,
+    b"null",
+    b"[]",
+    b"x",
+    b'"',
+    b"\n",
+    b"\xc2\xb2",
+]
+SEEDS = {
+    path.relative_to(FILES).as_posix(): path.read_bytes()
+    for path in sorted(FILES.rglob("*.*"))
+    if path.suffix not in ("", ".json", ".step", ".stp") and path.stat().st_size
+} | {
+    "a.gltf": json.dumps(gltf()).encode(),
+    "a.npz": saved(np.savez, vertices=BLOCK.vertices, faces=BLOCK.faces, weights=np.ones(12)),
+    "a.zip": zipped({"a.obj": fixture("obj_plain.obj")}),
+    "a.png": saved(Image.radial_gradient("L").resize((16, 16)).save, "PNG"),
+    "a.jpg": saved(Image.radial_gradient("L").resize((16, 16)).save, "JPEG"),
+}
+
+
+def mutated(data, chance):
+    start = chance.randrange(len(data) + 1)
+    end = start + chance.choice([1, 4, 40])
+    match chance.randrange(7):
+        case 0:
+            return data[:start]
+        case 1:
+            return data[:start] + data[end:]
+        case 2:
+            return data[:end] + data[start:]
+        case 3:
+            return data[:start] + chance.randbytes(end - start) + data[end:]
+        case 4:
+            lines = data.splitlines(keepends=True) or [b""]
+            lines[chance.randrange(len(lines))] = chance.choice([b"", *lines])
+            return b"".join(lines)
+    start, end = chance.choice([word.span() for word in re.finditer(rb"[\w.-]+", data)] or [(0, 0)])
+    return data[:start] + chance.choice(WORDS) + data[end:]
+
+
+def damaged(data, chance):
+    """Containers are mostly damaged from within, where no checksum or length gives it away."""
+    if data.startswith(b"PK") and zipfile.is_zipfile(io.BytesIO(data)) and chance.random() < 0.7:
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        members = {name: archive.read(name) for name in archive.namelist()}
+        name = chance.choice(list(members))
+        return zipped(members | {name: mutated(members[name], chance)})
+    if data.startswith(b"glTF") and chance.random() < 0.7:
+        end = 20 + int.from_bytes(data[12:16], "little")
+        text = mutated(data[20:end], chance)
+        return (
+            data[:8]
+            + struct.pack("<II", len(data) - end + 20 + len(text), len(text))
+            + b"JSON"
+            + text
+            + data[end:]
+        )
+    for _ in range(chance.choice([1, 1, 2, 5])):
+        data = mutated(data, chance)
+    return data
+
+
+@pytest.mark.filterwarnings("error::UserWarning:seint_core")
+@pytest.mark.parametrize("name", SEEDS)
+def test_a_damaged_file_gives_a_shape_or_a_refusal(name, capfd):
+    for index in range(ROUNDS):
+        try:
+            shapes = load_all(damaged(SEEDS[name], random.Random(f"{name} {index}")), name=name)
+        except ShapeError as error:
+            assert str(error).startswith("a." if name == "a.zip" else name)
+            assert "\n" not in str(error) and len(str(error)) < 1500
+        else:
+            assert shapes and all(0 < max(describe(shape).extents) < np.inf for shape in shapes)
+    assert capfd.readouterr() == ("", "")
+
+
+# These formats state their counts, so no cut can pass for a smaller shape.
+COUNTED = re.compile(r"^(?!bad|.*draco).*\.(ply|off|pcd|glb|3mf|npy|npz|STL|mol|pts)$")
+
+
+@pytest.mark.parametrize("name", list(filter(COUNTED.match, SEEDS)))
+def test_no_cut_goes_unnoticed_where_counts_are_stated(name):
+    data = SEEDS[name]
+    # A cut within the very last number of a text leaves a whole file.
+    for length in range(1, len(data) - 30, 11):
+        with pytest.raises(ShapeError):
+            read(data[:length], name)

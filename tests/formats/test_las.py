@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+
+from tests.formats.cases import POINTS, read, refusal, saved
+
+laspy = pytest.importorskip("laspy", reason="needs the 'las' extra")
+pytest.importorskip("lazrs", reason="needs the 'las' extra")
+
+UTM = POINTS + (512_000, 5_412_000, 300)
+
+
+def scan(point_format=3, compress=False, wkt=None, keys=None, withheld=0):
+    header = laspy.LasHeader(point_format=point_format)
+    header.scales, header.offsets = [1e-4] * 3, UTM[0].round()
+    if wkt:
+        header.vlrs.append(laspy.vlrs.known.WktCoordinateSystemVlr(wkt))
+    if keys:
+        entries = [(1, 1, 0, len(keys))] + [(key, 0, 1, value) for key, value in keys.items()]
+        header.vlrs.append(laspy.VLR("LASF_Projection", 34735, "", np.array(entries, "<u2").tobytes()))
+    data = laspy.LasData(header)
+    data.x, data.y, data.z = UTM.T
+    data.withheld = np.arange(len(UTM)) < withheld
+    return saved(data.write, do_compress=compress)
+
+
+@pytest.mark.parametrize(("point_format", "compress"), [(0, False), (7, False), (3, True), (6, True)])
+def test_scale_and_offset_are_applied_and_withheld_points_left_out(point_format, compress):
+    shape = read(scan(point_format, compress, withheld=2), "scan.las")
+    assert shape.vertices == pytest.approx(UTM[2:], abs=1e-6, rel=0)
+    assert shape.units is None and "2 points" in shape.notes[0]
+
+
+@pytest.mark.parametrize(
+    "system",
+    [
+        {"keys": {1024: 1, 3076: 9001, 4099: 9002}},
+        {
+            "wkt": 'COMPD_CS["",PROJCS["",GEOGCS["",UNIT["degree",0.017]],UNIT["metre",1]],'
+            'VERT_CS["",UNIT["foot",0.3048]]]'
+        },
+    ],
+)
+def test_heights_in_feet_join_a_plan_in_metres(system):
+    shape = read(scan(**system), "scan.las")
+    assert shape.units == "meter"
+    assert shape.vertices == pytest.approx(UTM * (1, 1, 0.3048), abs=1e-6, rel=0)
+
+
+@pytest.mark.parametrize("system", [{"keys": {1024: 2}}, {"wkt": 'GEOGCS["WGS 84",UNIT["degree",0.017]]'}])
+def test_degrees_are_refused(system):
+    assert "degrees" in refusal(scan(**system), "scan.las")
+
+
+@pytest.mark.parametrize("compress", [False, True])
+def test_a_cut_scan_is_refused_silently(compress, capfd):
+    assert "truncated" in refusal(scan(compress=compress)[:-340], "scan.laz")
+    assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize(("offset", "cause"), [(107, "limit"), (100, "truncated")])
+def test_a_billion_points_or_records_are_refused_from_the_header(offset, cause):
+    data = scan()
+    assert cause in refusal(data[:offset] + (10**9).to_bytes(4, "little") + data[offset + 4 :], "scan.las")

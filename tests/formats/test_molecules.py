@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+
+from seint_core.formats import load_all
+from tests.formats.cases import EXPECTED, FILES, assert_matches, fixture, read, refusal
+
+ATOMS = EXPECTED["xyz_molecule.xyz"]
+PDB = fixture("pdb_glued_columns.pdb").decode()
+SDF = fixture("sdf_two_records.sdf").decode()
+XYZ = fixture("xyz_molecule.xyz").decode()
+
+
+def test_like_named_atoms_of_a_ligand_all_count():
+    lines = [
+        f"HETATM{line[6:12]} C   UNL     1{line[26:]}" for line in PDB.splitlines() if line[:4] == "ATOM"
+    ]
+    assert_matches(read("\n".join(lines), "m.pdb"), ATOMS)
+
+
+def test_a_structure_of_water_alone_keeps_it():
+    assert_matches(read(PDB.replace("GLY", "HOH"), "m.pdb"), ATOMS)
+
+
+def test_a_residue_whose_only_location_is_b_is_kept():
+    text = fixture("pdb_models_altloc_water.pdb").decode().replace("CA  GLY A   2", "CA BGLY A   2")
+    assert_matches(read(text, "m.pdb"), ATOMS)
+
+
+def test_mmcif_models_match_those_of_the_pdb_they_were_made_from():
+    pairs = zip(
+        load_all(FILES / "written/atoms_gemmi.cif"),
+        load_all(FILES / "pdb_models_altloc_water.pdb"),
+        strict=True,
+    )
+    assert [np.array_equal(a.vertices, b.vertices) for a, b in pairs] == [True, True]
+
+
+def test_sdf_without_its_blank_title_line():
+    assert_matches(read(SDF.lstrip(), "m.sdf"), ATOMS)
+
+
+def test_a_flat_drawing_is_noted():
+    assert "drawing" in read(SDF.replace("3D", "2D").replace("1.5000", "0.0000"), "m.sdf").notes[0]
+
+
+def test_xyz_in_the_manner_of_qm9():
+    text = (
+        XYZ.replace("\n\n", "\ngdb 1\t157.7\n").replace("1.5\n", "15.*^-1\t-0.5\n") + "1341.3\t1562.6\nC\tC\n"
+    )
+    assert_matches(read(text, "m.xyz"), ATOMS)
+
+
+def test_extended_xyz_with_positions_after_other_columns():
+    text = XYZ.replace("\n\n", "\nProperties=species:S:1:velo:R:3:pos:R:3\n").replace("C ", "C 9 8 7 ")
+    assert_matches(read(text, "m.xyz"), ATOMS)
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "cause"),
+    [
+        (PDB.replace("-113.000", "********", 1), "m.pdb", "columns 31 to 54"),
+        (PDB[:200], "m.pdb", "truncated"),
+        ("MODEL        1\n" + PDB.partition("END")[0], "m.pdb", "truncated"),
+        (SDF[:-300], "m.sdf", "truncated"),
+        (XYZ.replace("12", "13", 1), "m.xyz", "truncated"),
+        (XYZ.replace("12", "11", 1), "m.xyz", "line 14"),
+        (XYZ + XYZ[:40], "m.xyz", "truncated"),
+        ("data_a\nloop_\n_atom_site_fract_x\n0.5\n", "m.cif", "fractional"),
+        (fixture("written/atoms_gemmi.cif").decode().rstrip()[:-9], "m.cif", "truncated"),
+    ],
+    ids=range(9),
+)
+def test_a_broken_molecule_is_refused(text, name, cause):
+    assert cause in refusal(text, name)

@@ -1,0 +1,113 @@
+"""Files from other programs' writers. Those in fixtures/files/written name their writer."""
+
+import importlib.util
+
+import numpy as np
+import pandas as pd
+import pytest
+import trimesh
+
+from seint_core import load
+from seint_core.formats import describe, faults, load_all
+from tests.formats.cases import (
+    BLOCK,
+    EXPECTED,
+    FILES,
+    POINTS,
+    area,
+    assert_is_block,
+    assert_matches,
+    fixture,
+    read,
+    refusal,
+    saved,
+)
+
+WRITTEN = FILES / "written"
+ANSWERS = {"block": "obj_plain.obj", "cloud": "pcd_binary.pcd", "atoms": "xyz_molecule.xyz"}
+CYLINDER = fixture("written/cylinder_opencascade.stp")
+needs_step = pytest.mark.skipif(not importlib.util.find_spec("cascadio"), reason="needs the 'step' extra")
+
+
+@pytest.mark.parametrize(
+    "name", sorted(path.name for path in WRITTEN.iterdir() if "opencascade" not in path.name)
+)
+def test_a_written_file_gives_the_shape_that_was_written(name):
+    assert_matches(load(WRITTEN / name), EXPECTED[ANSWERS[name.partition("_")[0]]])
+
+
+@pytest.mark.parametrize("kind", ["stl", "stl_ascii", "obj", "off", "ply", "glb"])
+def test_trimesh_exports(kind):
+    shape = read(BLOCK.export(file_type=kind), f"block.{kind[:3]}")
+    assert_is_block(shape)
+    assert len(shape.vertices) == 12
+
+
+def test_a_trimesh_scene_as_gltf_with_its_buffers(rng):
+    scene = trimesh.Scene()
+    for index in range(3):
+        matrix = trimesh.transformations.random_rotation_matrix(rng.random(3), translate=9)
+        scene.add_geometry(BLOCK, f"n{index}", "block", f"n{index - 1}" if index else None, matrix)
+    shape, truth = load(scene.export(file_type="gltf")), scene.to_mesh()
+    assert area(shape) == pytest.approx(truth.area)
+    assert shape.vertices.mean(axis=0) == pytest.approx(truth.vertices.mean(axis=0))
+    assert np.ptp(shape.vertices, axis=0) == pytest.approx(truth.extents)
+
+
+@pytest.mark.parametrize("columns", [None, ["x", "y", "z"]])
+@pytest.mark.parametrize("index", [False, True])
+@pytest.mark.parametrize("options", [{}, {"sep": "\t"}, {"sep": ";", "decimal": ","}, {"quoting": 1}])
+def test_pandas_exports(columns, index, options):
+    text = pd.DataFrame(POINTS, columns=columns).to_csv(index=index, **options)
+    assert (read(text, "p.csv").vertices == POINTS).all()
+
+
+@pytest.mark.parametrize("options", [{}, {"delimiter": ","}, {"header": "x y z"}, {"fmt": "%12.4f"}])
+def test_numpy_text(options):
+    assert (read(saved(np.savetxt, POINTS, **options), "p.txt").vertices == POINTS).all()
+
+
+@pytest.mark.parametrize(
+    "name", ["written/atoms_ase.xyz", "written/atoms_ase.pdb", "xyz_molecule_frames.xyz"]
+)
+def test_every_frame_is_a_shape(name):
+    first, second = load_all(FILES / name)
+    assert (second.vertices == 2 * first.vertices).all()
+    assert second.name.endswith(" #2") and second.units == "angstrom"
+
+
+@needs_step
+def test_step_keeps_its_unit():
+    shape = load(WRITTEN / "block_opencascade_inch.step")
+    assert_is_block(shape)
+    assert shape.units == "inch"
+
+
+@needs_step
+def test_a_curved_step_solid_is_meshed_finely_and_silently(capfd):
+    shape = read(CYLINDER, "c.stp")
+    assert area(shape) == pytest.approx(2 * np.pi * 2 * (2 + 5), rel=1e-3)
+    assert shape.units == "millimeter" and describe(shape).closed
+    assert "damaged" in refusal("ISO-10303-21;\nnonsense\nEND-ISO-10303-21;", "c.stp")
+    assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (CYLINDER[:2000], "truncated"),
+        (CYLINDER.replace(b"\n#25 =", b"\n#9925 ="), "#25"),
+        (CYLINDER.replace(b"DATA;", b"DATA;\n#999 = Applied_Document_Reference(#1,'',(#5));"), "other files"),
+    ],
+    ids=["cut", "entity missing", "external"],
+)
+def test_an_incomplete_step_file_is_refused(data, cause):
+    assert cause in refusal(data, "c.step")
+
+
+@pytest.mark.parametrize(
+    ("data", "name", "extra"), [(CYLINDER, "c.stp", "step"), (b"LASF", "s.laz", "las")], ids=["step", "las"]
+)
+def test_a_missing_extra_is_named(data, name, extra, monkeypatch):
+    monkeypatch.setattr(faults, "find_spec", lambda _: None)
+    assert f'pip install ".[{extra}]"' in refusal(data, name)
