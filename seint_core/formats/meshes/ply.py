@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from seint_core.formats.faults import UnreadableError, check_present, damaged, malformed, truncated
+from seint_core.formats.faults import UnreadableError, check_present, damaged, excerpt, malformed, truncated
 from seint_core.formats.meshes.polygons import polygon_mesh, strip_triangles
 from seint_core.formats.records import File, Geometry, runs
 from seint_core.limits import check_count
@@ -86,7 +86,7 @@ def _parse_header(header: str) -> tuple[bool, list[_Element]]:
     elements: list[_Element] = []
     for keyword, *rest in lines:
         if keyword == "element":
-            elements.append(_Element(rest[0], int(np.uint64(rest[1]))))
+            elements.append(_Element(excerpt(rest[0]), int(np.uint64(rest[1]))))
         elif keyword == "property":
             length_type = type_of(rest[1]) if rest[0] == "list" else None
             elements[-1].properties.append(_Property(rest[-1], type_of(rest[-2]), length_type))

@@ -9,6 +9,8 @@ from seint_core.formats.faults import UnreadableError, check_present, damaged, m
 from seint_core.formats.records import File, Geometry
 from seint_core.limits import check_count, check_memory
 
+_TYPES = {name: f"<{name}" for name in ("i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8")}
+
 
 def read(file: File) -> Geometry:
     pattern = rb"[\r\n]DATA[ \t]+(ascii|binary|binary_compressed)[ \t]*(?:\r\n|\n|\r)"
@@ -35,9 +37,7 @@ def read(file: File) -> Geometry:
             vertices = _read_text(body, len(lines) + 1, count, repeats, axes)
         else:
             widths = np.array(header["size"], np.uint8) * repeats
-            types = [f"<{header['type'][axis]}{header['size'][axis]}" for axis in axes]
-            if any(np.dtype(type).kind not in "iuf" for type in types):
-                raise damaged("its coordinates have an unknown type")
+            types = [_TYPES[header["type"][axis] + header["size"][axis]] for axis in axes]
             stride, offsets = int(widths.sum()), (widths.cumsum() - widths)[axes]
             strides = [stride] * len(axes)
             if encoding == "binary_compressed":

@@ -12,7 +12,7 @@ from seint_core.formats.records import File, Geometry
 from seint_core.limits import check_count, check_memory
 
 # JPEG's ringing around an edge, as a share of the strongest contrast.
-_RINGING = 0.2
+_RINGING = 0.1
 
 # These warn of damaged metadata. A standing filter, since catch_warnings is not safe among threads.
 warnings.filterwarnings("ignore", module=r"PIL\.(Tiff|Jpeg|Png)ImagePlugin")
@@ -33,8 +33,8 @@ def read(file: File) -> Geometry:
         raise UnreadableError(
             "it is empty: all its pixels are identical. Use a figure on a plain background."
         )
-    # Five times the median deviation is beyond nearly all of a scanned paper's grain.
-    noise = min(max(5 * float(np.median(_border(contrast))), 0 if is_png else _RINGING * peak), peak / 2)
+    # Ten times the median deviation, near seven sigmas, is beyond a scanned paper's grain.
+    noise = min(max(10 * float(np.median(_border(contrast))), 0 if is_png else _RINGING * peak), peak / 2)
     rows, columns = np.nonzero(contrast > noise)
     notes = [f"Each pixel is a point, weighted by how much it differs from the {background} background."]
     if noise:
