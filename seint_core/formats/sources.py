@@ -90,9 +90,9 @@ class Bundle:
 
 def gather(source: Source, name: str | None) -> Bundle:
     if isinstance(source, Mapping):
-        bundle = Bundle(name or listed(list(source)) or "the upload")
+        bundle = Bundle(name or listed(list(map(str, source))) or "the upload")
         for member, data in source.items():
-            bundle.add(member, data, prefix=f"{member}/" if len(source) > 1 else "")
+            bundle.add(str(member), data, prefix=f"{member}/" if len(source) > 1 else "")
         return bundle
     folder = None
     if isinstance(source, str | os.PathLike):
@@ -128,7 +128,7 @@ def _read_stream(stream: IO[bytes], name: str) -> bytes:
     with naming(name):
         try:
             size = MAX_FILE_BYTES
-            if stream.seekable():
+            if hasattr(stream, "seekable") and stream.seekable():
                 size = stream.seek(0, os.SEEK_END)
                 check_file_size(name, size)
                 stream.seek(0)

@@ -59,6 +59,7 @@ def test_extended_xyz_with_positions_after_other_columns():
     ("text", "name", "cause"),
     [
         (PDB.replace("-113.000", "********", 1), "m.pdb", "columns 31 to 54"),
+        (PDB.replace("\nATOM ", "\n  ATOM ", 1), "m.pdb", "line 2"),
         (PDB[:200], "m.pdb", "truncated"),
         ("MODEL        1\n" + PDB.partition("END")[0], "m.pdb", "truncated"),
         (SDF[:-300], "m.sdf", "truncated"),
@@ -68,7 +69,7 @@ def test_extended_xyz_with_positions_after_other_columns():
         ("data_a\nloop_\n_atom_site_fract_x\n0.5\n", "m.cif", "fractional"),
         (fixture("written/atoms_gemmi.cif").decode().rstrip()[:-9], "m.cif", "truncated"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_broken_molecule_is_refused(text, name, cause):
     assert cause in refusal(text, name)

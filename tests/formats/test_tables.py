@@ -135,6 +135,11 @@ def test_quotes_protect_separators():
     assert_points(table(labels, quoted))
 
 
+def test_rows_of_totals_are_no_points():
+    text = table(NAMES, POINTS, header="name,x,y,z") + ",,,\nTotal,80,20,40\nAverage,2,0.5,1\n\n"
+    assert "2 rows of totals" in assert_points(text).notes[-1]
+
+
 def test_tabs_that_only_align():
     assert_points(table(POINTS, separator="\t").replace("\t-", "\t\t-"), "t.txt")
 
@@ -172,6 +177,7 @@ def test_a_bad_cell_is_refused_with_its_line(separator, row, cell):
         ("1,2,3mm\n4,5,7mm\n", "'3mm'"),
         ('1,2,3,a\n4,5,7,"b\n2,2,2,c\n9,9,9,d\n', "quotation"),
         ("x,y,z\n", "no rows"),
+        ("2\n\nC 1 2 3\nC 4 5 7\n" * 2, "several counted blocks"),
         ("x (km),y (km),z (m)\n1,2,3\n4,5,7\n", "different units"),
     ],
 )

@@ -7,6 +7,7 @@ from seint_core.formats.faults import UnreadableError, check_extra, damaged, tru
 from seint_core.formats.meshes import gltf
 from seint_core.formats.native import convert
 from seint_core.formats.records import File, Geometry
+from seint_core.limits import check_memory
 from seint_core.shapes.units import conversion
 
 # Open CASCADE opens the files that these entities name. The last of each pair is its short name.
@@ -26,6 +27,7 @@ _UNITS = {
 
 
 def read(file: File) -> Geometry:
+    check_memory(20 * len(file.data), "Export it as STL.")
     text = file.data.upper().translate(None, bytes(range(33)))
     if b"ISO-10303-21;" not in text[:4096]:
         raise UnreadableError("it does not start like a STEP file. Export it again, as AP214 or AP242 text.")

@@ -11,6 +11,7 @@ from seint_core.formats.text import decode
 from seint_core.limits import check_count
 
 _ATOM = re.compile(rb"\n((?:ATOM[ \d]|HETATM)[^\n]{0,49})")
+_MISPLACED_ATOM = re.compile(rb"\n(?!ATOM[ \d]|HETATM)(?:[^A-Za-z#\n][^\n]{0,7})?(?i:atom|hetatm)[^A-Za-z]")
 _MODEL_MARK = re.compile(rb"\n(MODEL|ENDMDL|END)\b")
 _FIELDS = np.dtype(
     {
@@ -24,6 +25,9 @@ _FIELDS = np.dtype(
 
 def read(file: File) -> Frames:
     text = b"\n" + decode(file.data)
+    if misplaced := _MISPLACED_ATOM.search(text):
+        line = text.count(b"\n", 0, misplaced.start()) + 1
+        raise damaged(f"the atom on line {line:,} is not in PDB's fixed columns")
     pieces = _MODEL_MARK.split(text)
     models = [piece for piece in pieces[::2] if _ATOM.search(piece)]
     if not models:

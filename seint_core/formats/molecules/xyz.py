@@ -64,7 +64,7 @@ def _is_molecule(text: bytes) -> bool:
     if _ATOM.match(header[2]) and text.strip().count(b"\n") == count:
         return False
     numbers = [int(label) for label in labels if label.isdigit()]
-    is_counter = len(numbers) > 2 and bool((np.diff(numbers) == 1).all())
+    is_counter = len(numbers) > 2 and numbers == list(range(1, len(numbers) + 1))
     are_elements = len(labels) == len(atoms) and all(0 < number <= _HEAVIEST_ELEMENT for number in numbers)
     return not numbers or (are_elements and not is_counter)
 

@@ -23,7 +23,8 @@ _NUMBER = re.compile(
 _NEARLY_NUMBER = re.compile(
     r"[(\[]?[-+−–]?[.,]?\d[\d.,'’\s]{0,99}(?:[de][-+]?\d+)?(?:[µcmn]?m|in|ft)?[)\],;]*", re.I
 )
-_SAMPLE_LINES = 120
+_MEANT_AS_NUMBER = re.compile(f"{_NUMBER.pattern}|{_NEARLY_NUMBER.pattern}", re.I)
+_SAMPLE_LINES = 100
 _SAMPLE_BYTES = 2**21
 
 
@@ -61,13 +62,14 @@ def find_layout(name: str, text: bytes) -> Layout:
     separator = _find_separator([lines[index] for index in content])
     cells = {index: row for index in content if any(row := _split(lines[index], separator))}
     check_columns(name, max(map(len, cells.values()), default=0))
-    widths = Counter(len(row) for row in cells.values() if _count_numbers(row) >= 2)
+    plausible = [row for row in cells.values() if _count_numbers(row) >= 2]
+    widths = Counter(map(len, plausible))
     if not widths:
         raise UnreadableError("it has no rows of two or more numbers. Save one point to a row: x, y, z.")
     width = widths.most_common(1)[0][0]
     full = {index: row for index, row in cells.items() if len(row) == width}
     later = [row for line in _later_lines(text, starts[-1]) if len(row := _split(line, separator)) == width]
-    numeric = _numeric_columns([row for row in [*full.values(), *later] if _count_numbers(row) >= 2])
+    numeric = _numeric_columns([row for row in plausible if len(row) == width] + list(filter(any, later)))
     first = _first_row(full, numeric)
     promised, titles = 0, []
     for index in (index for index in cells if index < first):
@@ -122,13 +124,13 @@ def _is_number(cell: str) -> bool:
 
 
 def _count_numbers(row: list[str]) -> int:
-    return sum(_is_number(cell) or _NEARLY_NUMBER.fullmatch(cell) is not None for cell in row)
+    return len(list(filter(_MEANT_AS_NUMBER.fullmatch, row)))
 
 
 def _find_separator(lines: list[str]) -> str | None:
     """The first mark that parts most rows into numbers. Commas come last, as they may be decimal marks."""
     lines = [line for line in lines if re.search(r"\d", line)][-40:]
-    for separator in ";|\t,":
+    for separator in (mark for mark in ";|\t," if any(mark in line for line in lines)):
         rows = [row for line in lines if _count_numbers(row := _split(line, separator)) >= 2]
         if not rows or len(rows) * 2 < sum(
             _count_numbers(re.split(r"[\s;|,\"]+", line)) >= 2 for line in lines

@@ -17,6 +17,7 @@ from seint_core.formats.text import Words, decode, to_numbers
 from seint_core.limits import MAX_ELEMENTS, check_count, check_memory
 from seint_core.shapes.units import conversion
 
+_SUMMARY = re.compile(rb'[\s,;"]*(?:(?:grand )?totals?|sum|mean|average|median|std|count)[\s,;|":]', re.I)
 _THOUSANDS = r"^[-+]?[1-9]\d{0,2},\d{3}$"
 
 
@@ -34,6 +35,7 @@ def read(file: File) -> Geometry:
 
 
 def read_text(file: File, text: bytes) -> Geometry:
+    text, summaries = _without_summaries(text)
     layout = find_layout(file.name, text)
     table = Table(layout.names, layout.sample, layout.numeric, file.extension in ("xyz", "pts"))
     chosen, notes = choose_columns(file.name, table, file.columns)
@@ -44,6 +46,10 @@ def read_text(file: File, text: bytes) -> Geometry:
         body = re.sub(rb"\n" + COMMENT.encode() + rb"[^\n]*", b"\n", body)
     split = _split_at_blanks if layout.separator is None else _split_at_separator
     rows = split(body, layout, chosen, text.count(b"\n", 0, layout.start))
+    if rows.promised and file.extension != "pts":
+        raise UnreadableError(
+            "it has several counted blocks of points. Split it, or name it .pts to join them."
+        )
     check_present(layout.promised + rows.promised, len(rows.columns[0]), "points")
     columns = rows.columns
     if layout.separator != "," or b'"' in body:
@@ -55,11 +61,23 @@ def read_text(file: File, text: bytes) -> Geometry:
     if len(set(units)) > 1 and all(units):
         vertices *= [conversion(unit, units[0]) for unit in units]
         notes.append("Its columns have different units; all were converted to the first one's.")
+    if summaries:
+        notes.append(f"Left out {counted(summaries, 'row')} of totals or averages below the table.")
     if layout.skipped:
         notes.append(f"Skipped {counted(layout.skipped, 'line')} above the table.")
     return Geometry(
         vertices, format=file.extension.upper(), units=units[0] if all(units) else None, notes=notes
     )
+
+
+def _without_summaries(text: bytes) -> tuple[bytes, int]:
+    """The text up to a spreadsheet's closing rows, which would pass for labelled points, and their count."""
+    start = max(len(text) - 4096, 0)
+    lines = text[start:].rstrip(b"\n\t ,;").split(b"\n")
+    count = 0
+    while len(lines) > 1 and (_SUMMARY.match(lines[-1]) or not lines[-1].strip(b"\t ,;")):
+        count += bool(_SUMMARY.match(lines.pop()))
+    return (text[:start] + b"\n".join(lines) + b"\n" if count else text), count
 
 
 def _ragged(place: str, found: int, width: int, is_last: bool) -> UnreadableError:
