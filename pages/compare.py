@@ -1,19 +1,93 @@
-"""How two shapes differ."""
+"""Are two shapes the same, and if not, where do they differ?"""
+
+from dataclasses import replace
 
 import streamlit as st
 
+from pages.widgets import comparison_view, live, seint_view, text
 from pages.widgets import reference_state as references
-from pages.widgets import text
-from pages.widgets.picker import pick_shapes
+from pages.widgets.picker import Picked, pick_shapes
 from pages.widgets.reference_editor import reference_editor
-from pages.widgets.seint_view import show_features, show_score
-from pages.widgets.settings import remember
+from pages.widgets.settings import VIEWS, remember
+from seint_core.comparison import Alignment, Comparison, align, judge
 from seint_core.explore import Pair
+from seint_core.plots.alignment import close_up
 
-text.heading("Compare two shapes", "Drop in two files, in any pose, or choose from the gallery.")
-picked = pick_shapes(("rook", "vase"), st.columns(2))
-key = (*picked.specimens(st.session_state["samples"]), references.options())
-pair = remember("compare pair", key, lambda: Pair(*key))
-show_score(pair)
-show_features(pair)
-reference_editor(pair)
+CAPTIONS = seint_view.MEANINGS | {
+    "Deviation": "B is laid onto A. Grey is where they agree. Drag either view to turn both.",
+    "Overlaid": "A is blue and B orange. Where they agree, the colours mix.",
+    "Cross-section": "Where they agree, B's thin line runs inside A's.",
+}
+
+
+def aligned(picked: Picked) -> Alignment:
+    bar = st.empty()
+
+    def progress(fraction: float, step: str) -> None:
+        bar.progress(fraction, f"{step}…")
+
+    alignment = remember("alignment", picked, lambda: align(picked.a, picked.b, progress=progress))
+    bar.empty()
+    return alignment
+
+
+def choose_view(comparison: Comparison) -> str:
+    """Shapes that do not lie together open on what SEINT sees, which needs no alignment."""
+    views = [view for view in VIEWS if comparison.placement or view in seint_view.MEANINGS]
+    if comparison.a.dimension != 3 and "Cross-section" in views:
+        views.remove("Cross-section")
+    fallback = "DcPTD" if comparison.doubtful or not comparison.placement else "Deviation"
+    view = st.session_state["view-switch"] = (
+        st.session_state["view"] if st.session_state["view"] in views else fallback
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.segmented_control(
+            "View",
+            views,
+            required=True,
+            key="view-switch",
+            on_change=lambda: st.session_state.update(view=st.session_state["view-switch"]),
+            label_visibility="collapsed",
+        )
+        text.small(CAPTIONS[view])
+    return view
+
+
+def show_shapes(pair: Pair, comparison: Comparison) -> None:
+    view, slot = choose_view(comparison), st.container()
+    if view in seint_view.MEANINGS:
+        with slot:
+            live.side_by_side(seint_view.feature_drawings(pair, view), f"coloured by {view}")
+        return
+    region = comparison_view.pick_region(comparison)
+    with slot:
+        if view == "Cross-section":
+            comparison_view.show_section(comparison, region)
+        else:
+            drawings = comparison_view.aligned_drawings(comparison, overlaid=view == "Overlaid")
+            focus = remember("close-up", region, lambda: close_up(comparison, region) if region else None)
+            live.side_by_side(drawings, view.lower(), group="aligned", focus=focus)
+
+
+text.heading(
+    "Are they the same?",
+    "Drop in two files, in any pose. B is aligned with A for you; from the gallery, it arrives turned.",
+)
+chosen = pick_shapes(("bracket", "drilled bracket"), st.columns(2)).posed(st.session_state["turn"])
+key = (*chosen.specimens(st.session_state["samples"]), references.options())
+current = remember("compare pair", key, lambda: Pair(*key))
+seint_view.show_score(current)
+reference_editor(current)
+
+alignment, tolerance = aligned(chosen), st.session_state["tolerance"] or None
+judged = remember("verdict", (alignment, tolerance), lambda: judge(current.score, alignment, tolerance))
+result = replace(judged, score=current.score)
+comparison_view.show_verdict(result)
+with st.container(key="shapes"):
+    show_shapes(current, result)
+with st.container(key="deviation"):
+    if result.placement:
+        comparison_view.show_deviation(result)
+seint_view.show_histograms(current)
+comparison_view.show_facts(result)
+comparison_view.show_downloads(result)

@@ -2,7 +2,7 @@
 
 import functools
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
@@ -77,12 +77,12 @@ def show(
         sketching: Whether a drag draws a stroke.
         posed: For a 3-D view whose camera the user does not move: "turn" follows the pose control.
         group: 3-D views of one group share their camera.
-        focus: Where the camera flies to.
+        focus: A Plotly camera to fly to.
     """
     drawing = figure if isinstance(figure, Drawing) else Drawing.of(figure)
     mount(
         "figure",
-        f"{name}-{'scene' if drawing.spatial else 'chart'}",
+        f"{name}-{drawing.spatial}-{posed}-{group}",  # These are fixed when the browser's half is made.
         listener,
         figure=drawing.json,
         height=drawing.height,
@@ -97,8 +97,16 @@ def show(
     )
 
 
-def slider(label: str, setting: str, most: int, suffix: str, *, disabled: bool = False) -> int:
-    """A whole number from 0 to `most`, kept under `setting`. `held(setting)` says if it is being dragged."""
+def side_by_side(drawings: Sequence[Drawing], label: str, **arguments: Any) -> None:
+    """A and B in 3-D, or one view of both."""
+    names = ["shape-a", "shape-b"] if len(drawings) == 2 else ["both-shapes"]
+    for column, name, drawing in zip(st.columns(len(drawings)), names, drawings, strict=True):
+        with column:
+            show(drawing, name, f"{name.replace('-', ' ')}, {label}", **arguments)
+
+
+def slider(label: str, setting: str, most: int, suffix: str, *, disabled: bool = False) -> float:
+    """A number from 0 to `most`, kept under `setting`. `held(setting)` says if it is being dragged."""
 
     def hear(event: Event) -> None:
         st.session_state[setting] = min(max(int(event["value"]), 0), most)

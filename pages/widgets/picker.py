@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -12,6 +12,8 @@ from pages.widgets.settings import remember
 from pages.widgets.uploads import Inbox
 from seint_core import Shape, gallery
 from seint_core.explore import Specimen
+from seint_core.formats import describe
+from seint_core.shapes.frames import turned
 
 _UPLOAD = "upload"
 _gallery_shape = functools.cache(gallery.get)
@@ -22,6 +24,15 @@ class Picked:
     a: Shape
     b: Shape
     b_uploaded: bool
+
+    def posed(self, degrees: Sequence[float]) -> "Picked":
+        """With a gallery shape B turned, as files from two sources would be."""
+        if self.b_uploaded:
+            return self
+        b = remember(
+            "posed b", (self.b, degrees), lambda: replace(self.b, vertices=turned(self.b.vertices, degrees))
+        )
+        return replace(self, b=b)
 
     def specimens(self, samples: int) -> tuple[Specimen, Specimen]:
         """Both in A's unit, sampled once for as long as they stay chosen."""
@@ -45,6 +56,8 @@ def _choose(side: str, choice: str, examples: tuple[str, str]) -> None:
     for other, example in zip("ab", examples, strict=True):
         st.session_state[other] = st.session_state[other] or example
     st.session_state[side] = choice
+    # A tolerance that suited the last pair could hide a change in this one.
+    st.session_state["tolerance"] = None
 
 
 def _pick(side: str, example: str, examples: tuple[str, str]) -> Shape:
@@ -78,9 +91,16 @@ def _pick(side: str, example: str, examples: tuple[str, str]) -> Shape:
     shape = upload if upload and choice == _UPLOAD else _gallery_shape(choice)
     with messages:
         inbox.show_problem()
-        for note in shape.notes:
-            text.small(note)
+        if shape is upload:
+            text.small(remember(f"description {side}", shape, lambda: _described(shape)))
     return shape
+
+
+def _described(shape: Shape) -> str:
+    facts = describe(shape)
+    closed = {None: "", True: ", closed", False: ", open"}[facts.closed]
+    size = f", {facts.size}" * (shape.dimension <= 3)
+    return " ".join([f"{facts.format}: {shape.summary}{closed}{size}.", *shape.notes])
 
 
 def _title(name: str) -> str:

@@ -4,14 +4,14 @@ import streamlit as st
 
 from pages.widgets import live, text
 from pages.widgets import reference_state as references
-from pages.widgets.settings import bound, remember
+from pages.widgets.settings import remember
 from seint_core.explore import Pair
 from seint_core.plots.distributions import feature_histogram
 from seint_core.plots.shapes import feature_views
 
-_MEANINGS = {
-    "DcPTD": "DcPTD is each point's mean distance to the others, weighted by their PTD. SEINT compares these.",
-    "PTD": "PTD is how far each point's radius is from the reference, which is drawn as pink rings.",
+MEANINGS = {
+    "PTD": "PTD is how far each point's radius is from the reference, drawn as pink rings.",
+    "DcPTD": "DcPTD is each point's mean distance to the others, weighted by their PTD.",
 }
 
 
@@ -27,22 +27,24 @@ def show_score(pair: Pair) -> None:
     )
 
 
-def show_features(pair: Pair) -> None:
+def feature_drawings(pair: Pair, quantity: str) -> list[live.Drawing]:
     index = references.selected(pair)
     atoms = references.recipe().rows[index]
-    with st.container(horizontal=True, vertical_alignment="center"):
-        quantity = st.segmented_control(
-            "Colour by", list(_MEANINGS), required=True, label_visibility="collapsed", **bound("colour")
-        )
-        text.small(f"{_MEANINGS[quantity]} Shown for reference {index + 1}.")
-    views = remember(
+    return remember(
         "feature views",
         (pair, quantity, index),
         lambda: [live.Drawing.of(view) for view in feature_views(pair, quantity, index, atoms)],
     )
-    for column, side, view in zip(st.columns(2), "AB", views, strict=True):
-        with column:
-            live.show(view, f"features-{side.lower()}", f"Shape {side}, coloured by {quantity}")
-    for column, name in zip(st.columns(2), ("PTD", "DcPTD"), strict=True):
+
+
+def show_histograms(pair: Pair) -> None:
+    index = references.selected(pair)
+    text.section(
+        "What SEINT sees",
+        f"Neither histogram depends on pose. The distance is the gap between the DcPTD values; "
+        f"these are under reference {index + 1}.",
+    )
+    for column, (name, meaning) in zip(st.columns(2), MEANINGS.items(), strict=True):
         with column:
             live.show(feature_histogram(pair, name, index), name.lower(), f"Both shapes' {name} histograms")
+            text.small(meaning)

@@ -22,6 +22,7 @@ REACHES = (0.25, 4.0)
 POWERS = (0.25, 4.0)
 MOST_SEED = 9999
 STEPS = 10
+VIEWS = ("Deviation", "Overlaid", "Cross-section", "DcPTD", "PTD")
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,9 @@ SETTINGS = {
     "size": _choice(Options.size, SIZES),
     "samples": _choice(Options.samples, SAMPLE_COUNTS),
     "backend": _choice(Options.backend, BACKENDS),
-    "colour": _choice("DcPTD", ("DcPTD", "PTD")),
+    "view": _choice(None, VIEWS),
+    "axis": _choice("y", "xyz"),
+    "tolerance": _number(None, 0.0, 1e60),
     "step": _number(1, 1, STEPS),
     "space": _choice("2-D", ("2-D", "3-D")),
     "outline": _choice("cat", gallery.OUTLINES),

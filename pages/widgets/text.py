@@ -18,6 +18,10 @@ def heading(title: str, lead: str) -> None:
     st.html(f"<header class='lead'><h1>{escape(title)}</h1><p>{escape(lead)}</p></header>")
 
 
+def section(title: str, lead: str) -> None:
+    st.html(f"<header class='section'><h2>{escape(title)}</h2><p class='small'>{escape(lead)}</p></header>")
+
+
 def notice(text: str, kind: Literal["note", "error"] = "note") -> None:
     st.html(f"<p class='notice {kind}' role='{'alert' if kind == 'error' else 'status'}'>{escape(text)}</p>")
 

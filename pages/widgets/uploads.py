@@ -6,7 +6,7 @@ import streamlit as st
 
 from pages.widgets import text
 from seint_core import SeintError, Shape, load
-from seint_core.formats import EXTENSIONS
+from seint_core.formats import EXTENSIONS, AmbiguousColumnsError
 
 
 @dataclass
@@ -15,41 +15,63 @@ class Inbox:
 
     side: str
     shape: Shape | None = None
-    _waiting: dict[str, bytes] = field(default_factory=dict)
-    _problem: SeintError | None = None
+    _files: dict[str, bytes] = field(default_factory=dict)
+    _unread: bool = False
+    _offered: tuple[str, ...] = ()
+    _columns: list[str] | None = None
+    _problem: str = ""
     _received: int = 0
 
-    @property
-    def _key(self) -> str:
-        return f"file-{self.side}-{self._received}"
+    def _key(self, widget: str) -> str:
+        """It changes with each upload, which leaves an empty uploader ready for the next."""
+        return f"{widget}-{self.side}-{self._received}"
 
     def uploader(self) -> None:
-        label = f"Upload shape {self.side.upper()}: {', '.join(EXTENSIONS)}"
         st.file_uploader(
-            label, key=self._key, on_change=self._receive, label_visibility="collapsed", width=120
+            f"Upload shape {self.side.upper()}: {', '.join(EXTENSIONS)}",
+            accept_multiple_files=True,  # A glTF file comes with its buffer.
+            key=self._key("file"),
+            on_change=self._receive,
+            label_visibility="collapsed",
+            width=120,
         )
 
     def _receive(self) -> None:
-        if file := st.session_state.get(self._key):
-            self._waiting, self._problem = {file.name: file.getvalue()}, None
-            self._received += 1  # A new key gives an empty uploader, ready for the next file.
+        if files := st.session_state.get(self._key("file")):
+            self.dismiss()
+            self._files, self._unread = {file.name: file.getvalue() for file in files}, True
+            self._received += 1
+
+    def _use_columns(self) -> None:
+        self._columns, self._unread = st.session_state[self._key("columns")], True
 
     def read(self) -> bool:
         """Reads what is waiting, and says whether that gave a new shape."""
-        if not self._waiting:
+        if not self._unread:
             return False
         try:
             with st.spinner("Reading the file…"):
-                ((name, data),) = self._waiting.items()
-                self.shape = load(data, name=name)
+                self.shape = load(self._files, columns=self._columns)
         except SeintError as error:
-            self._problem = error
-        self._waiting = {}
-        return self._problem is None
+            self._problem, self._unread = str(error), False
+            if isinstance(error, AmbiguousColumnsError):
+                self._offered = error.columns
+            if not self._offered:
+                self._files = {}
+            return False
+        self.dismiss()
+        return True
 
     def dismiss(self) -> None:
-        self._waiting, self._problem = {}, None
+        self._files, self._unread, self._offered, self._columns, self._problem = {}, False, (), None, ""
 
     def show_problem(self) -> None:
         if self._problem:
-            text.notice(str(self._problem), "error")
+            text.notice(self._problem, "error")
+        if self._offered:
+            columns = st.multiselect(
+                "Which columns are the coordinates?", self._offered, key=self._key("columns")
+            )
+            st.button(
+                "Use these columns", key=self._key("use"), on_click=self._use_columns, disabled=not columns
+            )

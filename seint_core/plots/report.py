@@ -36,14 +36,14 @@ def report_html(comparison: Comparison) -> str:
     return environment.from_string(read("report.html")).render(
         comparison=comparison,
         colours={"a": COLOUR_A, "b": COLOUR_B},
-        facts=list(zip(*map(_facts, comparison.statistics), strict=True)),
+        facts=list(zip(*map(facts, comparison.statistics), strict=True)),
         drawing=_drawing(comparison) if aligned else None,
         style=read("report.css"),
         scripts=[get_plotlyjs(), read("report.js")] if aligned else [],
     )
 
 
-def _facts(statistics: Statistics) -> Iterable[tuple[str, str]]:
+def facts(statistics: Statistics) -> Iterable[tuple[str, str]]:
     unit = SYMBOLS[statistics.units] if statistics.units else ""
 
     def measure(value: float | None, power: str) -> str:

@@ -53,14 +53,11 @@ export class Camera {
     if (this.posed === "turn" && last("pose")) this.#move(this.#facing(last("pose")));
   }
 
-  // `focus` is a ball, in camera units, and the side to see it from; null is the whole shape.
+  // `focus` is a camera to fly to; null is the whole shape.
   after({ focus = null }) {
     if (JSON.stringify(focus) === JSON.stringify(this.#focus ?? null)) return;
     this.#focus = focus;
-    if (!focus) return this.#fly(this.#home);
-    const eye = focus.centre.map((part, i) => part + focus.side[i] * focus.distance);
-    const up = Math.abs(focus.side[2]) > 0.9 ? [0, 1, 0] : [0, 0, 1];
-    this.#fly({ center: point(focus.centre), eye: point(eye), up: point(up) });
+    this.#fly(focus ?? this.#home);
   }
 
   #fly(to) {

@@ -1,0 +1,153 @@
+"""The verdict on two aligned shapes, its figures, and the files to take away."""
+
+from collections.abc import Callable
+from functools import partial
+from html import escape
+
+import streamlit as st
+
+from pages.widgets import live, text
+from pages.widgets.settings import bound, remember
+from seint_core.comparison import (
+    Comparison,
+    Deviation,
+    Field,
+    Region,
+    aligned_file,
+    deviation_ply,
+    json_text,
+    quantity,
+    transform_text,
+)
+from seint_core.comparison.wording import coordinates
+from seint_core.plots import alignment
+from seint_core.plots.deviation import cross_section, deviation_histogram
+from seint_core.plots.report import facts, report_html
+
+
+def show_verdict(comparison: Comparison) -> None:
+    st.html(
+        f"<div class='verdict {comparison.verdict}' role='status'><b>{comparison.verdict.capitalize()}</b>"
+        f"<p>{escape(comparison.sentence)}</p></div>"
+    )
+
+
+def pick_region(comparison: Comparison) -> Region | None:
+    """A list of the changed regions, of which one may be chosen."""
+    if not comparison.regions:
+        return None
+    more = f", the {len(comparison.regions)} largest" * (comparison.region_count > len(comparison.regions))
+    chosen = st.pills(
+        f"Changed regions{more}: click one to fly to it",
+        range(len(comparison.regions)),
+        format_func=lambda i: (
+            f"**{i + 1}** · up to {quantity(abs(comparison.regions[i].peak), comparison.unit)}"
+        ),
+        key=f"region-{id(comparison.regions)}",
+    )
+    if chosen is None:
+        return None
+    region = comparison.regions[chosen]
+    text.small(
+        f"Region {chosen + 1} is {quantity(2 * region.radius, comparison.unit)} across, at "
+        f"({coordinates(region.centre, region.radius)}) in A, and covers {100 * region.share:.2g} % "
+        f"of {region.shape.upper()}."
+    )
+    return region
+
+
+def aligned_drawings(comparison: Comparison, *, overlaid: bool) -> list[live.Drawing]:
+    def draw() -> list[live.Drawing]:
+        figures = [alignment.overlay(comparison)] if overlaid else alignment.deviation_views(comparison)
+        return [live.Drawing.of(figure) for figure in figures]
+
+    return remember("aligned views", (comparison.placement, comparison.tolerance, overlaid), draw)
+
+
+@st.fragment
+def show_section(comparison: Comparison, region: Region | None) -> None:
+    figure = st.container()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        axis = st.segmented_control(
+            "Cut across", ["x", "y", "z"], required=True, label_visibility="collapsed", **bound("axis")
+        )
+        through = region or next(iter(comparison.regions), None)
+        if st.session_state.get("cut for") != (cut_for := (id(comparison.placement), axis, through)):
+            st.session_state.update(
+                {"cut for": cut_for, "cut": alignment.cut_percent(comparison, axis, through)}
+            )
+        with st.container():
+            position = alignment.cut_position(
+                comparison, axis, live.slider("Position of the cut", "cut", 100, " %")
+            )
+        st.html(f"{axis} = {quantity(position, comparison.unit, 4)}", width=110)
+    with figure:
+        live.show(cross_section(comparison, axis, position), "cross-section", f"Both outlines across {axis}")
+
+
+def show_deviation(comparison: Comparison) -> None:
+    deviation, unit = comparison.placed().deviation, comparison.unit
+    signs = "Positive is outside the other shape." if deviation.a.signed or deviation.b.signed else ""
+    text.section("How far apart", f"From each point to the other shape, once they are aligned. {signs}")
+    numbers, chart = st.columns([2, 3])
+    with numbers:
+        columns: dict[str, Field | Deviation] = {
+            "A from B": deviation.a,
+            "B from A": deviation.b,
+            "Both": deviation,
+        }
+        text.table(
+            {"Deviation": ["RMS", "95th percentile", "Maximum"]}
+            | {
+                name: [quantity(value, unit) for value in (d.rms, d.p95, d.max)]
+                for name, d in columns.items()
+            }
+        )
+        st.number_input(
+            f"Tolerance ({unit})" if unit else "Tolerance",
+            min_value=0.0,
+            value=None,
+            format="%g",
+            placeholder=f"{comparison.tolerance:.2g} (automatic)",
+            **bound("tolerance"),
+        )
+        reason = f" The automatic one allows for {comparison.tolerance_reason}." * bool(
+            comparison.tolerance_reason
+        )
+        text.small(f"The largest deviation that counts as none: the grey band in the histogram.{reason}")
+    with chart:
+        key = comparison.placement, comparison.tolerance
+        drawing = remember(
+            "deviation histogram", key, lambda: live.Drawing.of(deviation_histogram(comparison))
+        )
+        live.show(drawing, "deviation", "How much of each shape lies at each deviation")
+
+
+def show_facts(comparison: Comparison) -> None:
+    text.section("The two shapes", "As their files have them.")
+    a, b = (dict(facts(statistics)) for statistics in comparison.statistics)
+    text.table(
+        {
+            "": list(a),
+            f"A: {comparison.a.name}": list(a.values()),
+            f"B: {comparison.b.name}": list(b.values()),
+        }
+    )
+
+
+def show_downloads(comparison: Comparison) -> None:
+    text.section("Take it away", "The report is one file that opens offline.")
+    files: dict[str, tuple[str, Callable[[], str | bytes]]] = {
+        "Report": ("report.html", partial(report_html, comparison)),
+        "JSON": ("comparison.json", partial(json_text, comparison)),
+    }
+    if comparison.placement:
+        form = "ply" if comparison.b.faces is None else "stl"
+        files |= {
+            "Transform": ("transform.txt", partial(transform_text, comparison)),
+            "B, aligned": (f"aligned.{form}", partial(aligned_file, comparison, form)),
+            "B with its deviation": ("deviation.ply", partial(deviation_ply, comparison)),
+        }
+    with st.container(horizontal=True, gap="xsmall"):
+        for label, (name, make) in files.items():
+            st.download_button(label, make, name, on_click="ignore", icon=":material/download:")
