@@ -44,7 +44,8 @@ class Bundle:
 
         def unpack(member: str) -> bytes:
             check_file_size(prefix + member, archive.sizes[member])
-            return archive.read(member)
+            with naming(name):
+                return archive.read(member)
 
         with naming(name):
             check_content(bytes(data), "zip")

@@ -38,7 +38,14 @@ def assert_points(content, name="t.csv", expected=POINTS, **options):
     last=st.sampled_from([(), (LABELS,), (NAMES,)]),
     separator=st.sampled_from([",", ", ", ";", "\t", " ", "   ", "|"]),
     title=st.sampled_from(
-        ["", "Scan of a part\n\n", "# made 2024-05-01 12:30\n", "40\n", "Points,40\nUnit,mm\n"]
+        [
+            "",
+            "Scan of a part\n\n",
+            "Scan 3 done\n",
+            "# made 2024-05-01 12:30\n",
+            "40\n",
+            "Points,40\nUnit,mm\n",
+        ]
     ),
     name=st.sampled_from(["t.csv", "t.txt", "t.pts"]),
 )

@@ -17,10 +17,11 @@ def read(file: File) -> Geometry:
     if b"\\" in code:
         # A group's name or a material's path may end in a backslash that continues nothing.
         code = re.sub(rb"\\[ \t]*\n(?=[ \t]*[-+.\d\\])", b" ", code)
+    # Counted roughly first, since splitting a file past the limit into words takes seconds.
+    for start, things in (b"\nf ", "faces"), (b"\nv ", "points"):
+        check_count(file.name, code.count(start) + code.startswith(start[1:]), things)
     words = Words(code)
     vertex_lines, face_lines = words.lines_of("v"), words.lines_of("f")
-    check_count(file.name, len(vertex_lines), "points")
-    check_count(file.name, len(face_lines), "faces")
     _check_whole(text, words, vertex_lines, face_lines)
     vertices = words.table(vertex_lines, [1, 2, 3])
     words.check_length(face_lines[-1:], 4)

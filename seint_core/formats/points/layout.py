@@ -30,7 +30,8 @@ _SAMPLE_BYTES = 2**21
 
 @dataclass(frozen=True)
 class Layout:
-    """
+    """What is known of a table before all its rows are read.
+
     Attributes:
         separator: None for runs of blanks.
         start: The byte at which the rows begin.
@@ -165,7 +166,9 @@ def _first_row(full: dict[int, list[str]], numeric: list[int]) -> int:
     indices = list(full)
     counts = [_count_numbers([full[index][column] for column in numeric]) for index in indices]
     first = counts.index(max(counts))
-    while first and counts[first - 1] and not names_axes(full[indices[first - 1]]):
+    while (
+        first and counts[first - 1] * 2 >= max(len(numeric), 1) and not names_axes(full[indices[first - 1]])
+    ):
         first -= 1
     if first + 1 < len(indices) and _numbers_the_columns(full[indices[first]], full[indices[first + 1]]):
         first += 1
