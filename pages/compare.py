@@ -49,7 +49,8 @@ def choose_view(comparison: Comparison) -> str:
             on_change=lambda: st.session_state.update(view=st.session_state["view-switch"]),
             label_visibility="collapsed",
         )
-        text.small(CAPTIONS[view])
+        altered = view not in seint_view.MEANINGS and (comparison.mirrored or comparison.scale != 1)
+        text.small(CAPTIONS[view] + " B is shown mirrored or resized to fit." * altered)
     return view
 
 

@@ -11,6 +11,8 @@ from seint_core.plots.shapes import Frame, Paint, body, scene
 from seint_core.plots.theme import COLOUR_A, COLOUR_B, with_unit
 
 HEIGHT = 380
+_MOST_PINS = 8
+_PIN = "#b84f00"
 
 
 def _corners(comparison: Comparison) -> tuple[np.ndarray, np.ndarray]:
@@ -24,6 +26,21 @@ def _frame(comparison: Comparison) -> Frame:
     return Frame(float(reach), centre)
 
 
+def _centre(comparison: Comparison, region: Region, frame: Frame) -> dict[str, float]:
+    placed = frame.place(np.array([region.centre[: comparison.a.dimension]]))
+    return {axis: float(values[0]) for axis, values in placed.items()}
+
+
+def _labels(comparison: Comparison, frame: Frame) -> list[dict[str, Any]]:
+    """Numbered pins on the worst regions, since a small one is easy to miss."""
+    look = {"ax": 22, "ay": -34, "arrowhead": 0, "standoff": 5, "arrowwidth": 1.5, "borderpad": 3}
+    look_colours = {"arrowcolor": _PIN, "bgcolor": _PIN, "font": {"color": "white", "size": 13}}
+    return [
+        _centre(comparison, region, frame) | look | look_colours | {"text": f" {number} "}
+        for number, region in enumerate(comparison.regions[:_MOST_PINS], 1)
+    ]
+
+
 def deviation_views(comparison: Comparison) -> list[go.Figure]:
     """A and the aligned B, each painted with its distance from the other."""
     placement, frame, views = comparison.placed(), _frame(comparison), []
@@ -33,7 +50,7 @@ def deviation_views(comparison: Comparison) -> list[go.Figure]:
     ):
         scale, low, high = colour_scale(comparison, field)
         paint = Paint(values, (low, high), with_unit(title, comparison.unit), scale)
-        views.append(scene([body(shape, frame, paint)], height=HEIGHT))
+        views.append(scene([body(shape, frame, paint)], height=HEIGHT, labels=_labels(comparison, frame)))
     return views
 
 
@@ -42,14 +59,14 @@ def overlay(comparison: Comparison) -> go.Figure:
     bodies = [
         body(shape, frame, colour, 0.4) for shape, colour in zip(shapes, (COLOUR_A, COLOUR_B), strict=True)
     ]
-    return scene(bodies, height=HEIGHT)
+    return scene(bodies, height=HEIGHT, labels=_labels(comparison, frame))
 
 
 def close_up(comparison: Comparison, region: Region) -> dict[str, Any]:
     """The Plotly camera that shows a region in those figures."""
     frame, dimension = _frame(comparison), comparison.a.dimension
     # The frame's unit ball is 1 across in camera units.
-    target = np.concatenate([*frame.place(np.array([region.centre[:dimension]])).values()]) / 2
+    target = np.array([*_centre(comparison, region, frame).values()]) / 2
     side = comparison.viewpoint(region) if dimension == 3 else np.array([0, -1, 0])
     eye = target + side * np.clip(3 * region.radius / frame.reach, 0.22, 1.4)
     up = (0, 1, 0) if abs(side[2]) > 0.9 else (0, 0, 1)

@@ -94,7 +94,7 @@ def rings(features: Features, atoms: Sequence[float], frame: Frame) -> Trace:
     return frame.place(points) | {"type": "scatter3d", "mode": "lines", "line": line, "hoverinfo": "skip"}
 
 
-def scene(traces: list[Trace], *, height: int = 340) -> go.Figure:
+def scene(traces: list[Trace], *, height: int = 340, labels: Sequence[dict[str, Any]] = ()) -> go.Figure:
     axis = {"visible": False, "showspikes": False, "range": [-_AXIS_REACH, _AXIS_REACH]}
     layout = {
         "xaxis": axis,
@@ -104,6 +104,7 @@ def scene(traces: list[Trace], *, height: int = 340) -> go.Figure:
         "aspectratio": dict.fromkeys("xyz", _AXIS_REACH),
         "camera": _CAMERA,
         "dragmode": "orbit",
+        "annotations": list(labels),
     }
     return assemble(
         traces,

@@ -1,8 +1,11 @@
+import tomllib
+
 import psutil
 import pytest
 
 import seint_core as sc
-from tests.browser import chosen, figure, reading, server, until, upload
+from seint_core.limits import MAX_FILE_BYTES
+from tests.browser import ROOT, chosen, figure, reading, server, until, upload
 from tests.geometry import as_trimesh, posed
 
 AWKWARD_NAME = "<i>mug *two* [x](y) :smile: $1$.ply"
@@ -35,3 +38,37 @@ def test_the_server_listens_on_loopback_only():
     with server() as (_, process):
         sockets = psutil.Process(process.pid).net_connections()
         assert {socket.laddr.ip for socket in sockets if socket.status == "LISTEN"} == {"127.0.0.1"}
+
+
+def test_ambiguous_columns_are_asked_for_and_notes_are_shown(visit, rng):
+    rows = rng.normal(size=(40, 5)).round(3)
+    table = "<b>p</b>,q,r,s,t\n" + "".join(",".join(map(str, row)) + "\n" for row in rows)
+    page = visit("/?a=gear&b=gear")
+    upload(page, "a", "table.csv", table.encode())
+    for column in "<b>p</b>", "s", "t":
+        page.get_by_role("combobox", name="Which columns").click()
+        page.get_by_role("option", name=column, exact=True).click()
+        page.keyboard.press("Escape")
+    page.get_by_role("button", name="Use these columns").click()
+    expected = sc.distance(rows[:, [0, 3, 4]], sc.gallery.get("gear"))
+    until(page, lambda: reading(page, "SEINT") == pytest.approx(expected, rel=1e-5))
+
+    frames = ROOT / "tests/fixtures/files/xyz_molecule_frames.xyz"
+    upload(page, "b", frames.name, frames.read_bytes())
+    page.get_by_text("this is the first").wait_for()
+
+
+def test_a_gltf_file_is_uploaded_with_its_buffer(visit):
+    files = as_trimesh(sc.gallery.get("gear")).scene().export(file_type="gltf")
+    page = visit("/?a=gear&b=mug")
+    payload = [
+        {"name": name, "mimeType": "application/octet-stream", "buffer": data} for name, data in files.items()
+    ]
+    page.locator(".st-key-picker-b input[type=file]").set_input_files(payload)
+    until(page, lambda: chosen(page, "b") == "model.gltf" and reading(page, "SEINT") < 0.2)
+
+
+def test_the_upload_limit_is_the_file_limit_and_no_statistics_are_sent():
+    config = tomllib.loads((ROOT / ".streamlit/config.toml").read_text())
+    assert config["server"]["maxUploadSize"] * 2**20 == MAX_FILE_BYTES
+    assert config["browser"]["gatherUsageStats"] is False

@@ -1,0 +1,76 @@
+import io
+import json
+
+import numpy as np
+import pytest
+
+import seint_core as sc
+from tests.browser import drag, figure, middle, reading, trace, until
+
+
+def camera(page, name, part):
+    script = f"e => Object.values(e.firstChild._fullLayout.scene.camera.{part})"
+    return np.array(figure(page, name).evaluate(script))
+
+
+def verdict(page):
+    return page.locator(".verdict b").inner_text()
+
+
+def download(page, label):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=label).click()
+    return started.value.path().read_bytes()
+
+
+def test_a_hole_is_found_flown_to_cut_through_and_tolerated(visit):
+    page = visit("/compare")
+    assert verdict(page) == "Different"
+    home = camera(page, "shape-b", "eye")
+    x, y = middle(figure(page, "shape-a"))
+    drag(page, (x, y), (x + 90, y + 30))
+    until(page, lambda: np.abs(camera(page, "shape-b", "eye") - home).max() > 0.1)
+    until(
+        page,
+        lambda: camera(page, "shape-b", "eye") == pytest.approx(camera(page, "shape-a", "eye"), abs=0.02),
+    )
+
+    page.get_by_text("up to 3", exact=False).last.click()
+    page.get_by_text("Region 1 is").wait_for()
+    until(
+        page, lambda: np.linalg.norm(camera(page, "shape-b", "eye") - camera(page, "shape-b", "center")) < 0.5
+    )
+
+    page.get_by_text("Cross-section", exact=True).click()
+    # The hole's walls stand at x = 34 ± 1.5 and are only in B.
+    walls = np.array(trace(page, "cross-section", 1, "x"), dtype=float)
+    assert np.nanmin(np.abs(walls - 32.5)) < 0.1
+    page.get_by_label("Position of the cut").fill("5")
+    page.get_by_text("y = -27").wait_for()
+
+    page.get_by_role("spinbutton", name="Tolerance").fill("4")
+    page.keyboard.press("Enter")
+    until(page, lambda: verdict(page) == "Same")
+
+
+def test_the_downloads_agree_with_the_page(visit):
+    page = visit("/compare?a=helix&b=mirrored+helix")
+    assert verdict(page) == "Mirrored"
+    result = json.loads(download(page, "JSON"))
+    assert result["distance"] == pytest.approx(reading(page, "SEINT distance"))
+    assert np.loadtxt(io.BytesIO(download(page, "Transform"))) == pytest.approx(np.array(result["transform"]))
+    aligned = sc.load(download(page, "B, aligned"), name="aligned.stl")
+    assert aligned.vertices.max(axis=0) == pytest.approx(
+        sc.gallery.get("helix").vertices.max(axis=0), abs=0.05
+    )
+    assert b"property double deviation" in download(page, "deviation")
+    assert result["sentence"].encode() in download(page, "Report")
+
+
+def test_shapes_that_cannot_be_aligned_still_get_the_distance_and_histograms(visit):
+    page = visit("/compare?a=gear&b=cat&view=Overlaid")
+    expected = sc.distance(sc.gallery.get("gear"), sc.gallery.get("cat"))
+    assert reading(page, "SEINT distance") == pytest.approx(expected, rel=1e-5)
+    assert "cannot be aligned" in page.locator(".verdict").inner_text()
+    assert all(sum(trace(page, name, 1, "y")) == pytest.approx(200) for name in ("ptd", "dcptd"))
+    assert len(trace(page, "shape-a", 0, "intensity")) > 1000
