@@ -1,7 +1,11 @@
 import re
+import shutil
 from pathlib import Path
 
 import pytest
+
+import seint_core as sc
+from tests.geometry import as_trimesh
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -11,9 +15,12 @@ def snippets(page):
     return re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", filter(snippets, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(snippets, PAGES)), ids=lambda page: page.name)
 def test_the_snippets_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    as_trimesh(sc.gallery.get("bracket")).export("part.stl")
+    shutil.copy(ROOT / "tests/fixtures/files/xyz_molecule_frames.xyz", "frames.xyz")
+    Path("survey.csv").write_text("E,N,H,depth\n1,2,3,4\n5,7,6,8\n")
     exec(compile("\n".join(snippets(page)), page.name, "exec"), {})
 
 
