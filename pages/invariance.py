@@ -112,6 +112,7 @@ def show_charts(pose: Pair, history: deque, index: int) -> None:
 
 
 @st.fragment
+@text.explained_errors()
 def stage(a: Specimen, b: Specimen, edited: Pair, noise: float | None) -> None:
     """What a drag recomputes. `edited` is the pair that the reference editor shows."""
     pair = changed_pair(a, b)

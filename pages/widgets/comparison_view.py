@@ -65,6 +65,7 @@ def aligned_drawings(comparison: Comparison, *, overlaid: bool) -> list[live.Dra
 
 
 @st.fragment
+@text.explained_errors()
 def show_section(comparison: Comparison, region: Region | None) -> None:
     figure = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -4,14 +4,11 @@ from typing import Any
 
 from pages.widgets import settings, text
 from pages.widgets.reference_editor import check_backend
-from seint_core import SeintError
 
 
 def run_page(page: Any) -> None:
     settings.restore()
     check_backend()
-    try:
+    with text.explained_errors():
         page.run()
-    except SeintError as error:
-        text.notice(str(error), "error")
     settings.write_address("page", page.title)

@@ -1,11 +1,13 @@
 """Words and numbers on a page. Everything here is escaped, so a user's text stays text."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from html import escape
 from typing import Literal
 
 import streamlit as st
 
+from seint_core import SeintError
 from seint_core.plots.theme import COLOUR_A, COLOUR_B
 
 
@@ -24,6 +26,15 @@ def section(title: str, lead: str) -> None:
 
 def notice(text: str, kind: Literal["note", "error"] = "note") -> None:
     st.html(f"<p class='notice {kind}' role='{'alert' if kind == 'error' else 'status'}'>{escape(text)}</p>")
+
+
+@contextmanager
+def explained_errors() -> Iterator[None]:
+    """Shows bad input as a message. A fragment needs its own, since Streamlit catches what it raises."""
+    try:
+        yield
+    except SeintError as error:
+        notice(str(error), "error")
 
 
 def small(text: str) -> None:

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from seint_core.comparison.scoring import draws
+from seint_core.errors import ShapeError
 from seint_core.polar import Options
 from seint_core.shapes import Shape
 from seint_core.shapes.cells import principal_axes
@@ -65,8 +66,11 @@ class Specimen:
 
     def mapped(self, move: Callable[[np.ndarray], np.ndarray]) -> "Specimen":
         """With every point moved. The points stay the same ones, so no sampling noise comes in."""
-        cloud, drawn = (replace(s, vertices=move(s.vertices)) for s in (self.cloud, self.drawn))
-        return Specimen(cloud, None, drawn)
+        cloud = replace(self.cloud, vertices=move(self.points))
+        try:
+            return Specimen(cloud, None, replace(self.drawn, vertices=move(self.drawn.vertices)))
+        except ShapeError:  # The triangles have been squashed to lines.
+            return Specimen(cloud, None, cloud)
 
     def standing(self) -> "Specimen":
         """In three dimensions or more, ready to be turned in space."""
