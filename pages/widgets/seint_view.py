@@ -1,0 +1,50 @@
+"""What SEINT sees of a pair: the distance with its noise, the painted shapes and their histograms."""
+
+import streamlit as st
+
+from pages.widgets import live, text
+from pages.widgets import reference_state as references
+from pages.widgets.settings import remember
+from seint_core.explore import Pair
+from seint_core.plots.distributions import feature_histogram
+from seint_core.plots.shapes import feature_views
+
+MEANINGS = {
+    "PTD": "PTD is how far each point's radius is from the reference, drawn as pink rings.",
+    "DcPTD": "DcPTD is each point's mean distance to the others, weighted by their PTD.",
+}
+
+
+def show_score(pair: Pair) -> None:
+    score = pair.score
+    unit = "" if score.unit else "in the shapes' own unit"
+    text.row_of(
+        [
+            text.reading(f"{pair.options.name} distance", score.distance, score.unit, unit),
+            text.reading("Noise floor", score.noise_floor, score.unit, "a shape against itself, resampled"),
+        ],
+        score.meaning,
+    )
+
+
+def feature_drawings(pair: Pair, quantity: str) -> list[live.Drawing]:
+    index = references.selected(pair)
+    atoms = references.recipe().rows[index]
+    return remember(
+        "feature views",
+        (pair, quantity, index),
+        lambda: [live.Drawing.of(view) for view in feature_views(pair, quantity, index, atoms)],
+    )
+
+
+def show_histograms(pair: Pair) -> None:
+    index = references.selected(pair)
+    text.section(
+        "What SEINT sees",
+        f"Neither histogram depends on pose. The distance is the gap between the DcPTD values; "
+        f"these are under reference {index + 1}.",
+    )
+    for column, (name, meaning) in zip(st.columns(2), MEANINGS.items(), strict=True):
+        with column:
+            live.show(feature_histogram(pair, name, index), name.lower(), f"Both shapes' {name} histograms")
+            text.small(meaning)
