@@ -37,7 +37,7 @@ def aligned_file(comparison: Comparison, format: str = "ply") -> bytes:
 
 
 def deviation_ply(comparison: Comparison, shape: str = "b") -> bytes:
-    """ "a" or the aligned "b" in full, with a `deviation` at each vertex. Large triangles are split."""
+    """Shape "a" or the aligned "b" in full, with a `deviation` at each vertex. Large triangles are split."""
     check_choice("shape", shape, ("a", "b"))
     placement = comparison.placed()
     gauge = placement.gauges["ab".index(shape)]

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from seint_core.comparison.surfaces import Mesh, Surface
-from seint_core.comparison.surfaces.winding import cone_volumes
 from seint_core.shapes import Shape
 
 
@@ -33,8 +32,8 @@ def describe(shape: Shape, surface: Surface | None = None) -> Statistics:
     if surface is None and shape.faces is not None and shape.dimension <= 3:
         surface = Mesh(shape, seed=0)
     volume = None
-    if isinstance(surface, Mesh) and surface.closed:
-        volume = float(cone_volumes(surface.vertices, surface.faces).sum() * surface.radius**3)
+    if isinstance(surface, Mesh) and surface.volume is not None:
+        volume = surface.volume * surface.radius**3
     vertices = shape.vertices if surface is None else surface.vertices * surface.radius
     return Statistics(
         name=shape.name,
@@ -43,9 +42,5 @@ def describe(shape: Shape, surface: Surface | None = None) -> Statistics:
         faces=None if shape.faces is None else len(shape.faces),
         area=None if shape.faces is None else float(shape.face_areas.sum()),
         volume=volume,
-        size=box_sides(vertices[:, : shape.dimension]),
+        size=tuple(float(np.ptp(column)) for column in vertices.T[: shape.dimension]),
     )
-
-
-def box_sides(vertices: np.ndarray) -> tuple[float, ...]:
-    return tuple(float(np.ptp(column)) for column in vertices.T)

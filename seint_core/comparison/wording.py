@@ -42,6 +42,8 @@ def sentence(comparison: "Comparison") -> str:
     relation = _relation(comparison.mirrored, comparison.scale)
     gap = comparison.placed().gap
     unseen = f" Details under about {quantity(gap, unit, 2)} could hide between the points." if gap else ""
+    if comparison.a.weights is not None or comparison.b.weights is not None:
+        unseen += " Weights are not compared."
     if comparison.verdict == "same":
         return f"A and B are the same shape, to within {tolerance}.{unseen}"
     if comparison.verdict != "different":

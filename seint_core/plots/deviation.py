@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from seint_core.comparison import Comparison, Field
 from seint_core.comparison.sections import AXES
-from seint_core.plots.theme import COLOUR_A, COLOUR_B, COLOUR_MUTED, DIVERGING, figure, plain
+from seint_core.plots.theme import COLOUR_A, COLOUR_B, COLOUR_MUTED, DIVERGING, figure, plain, with_unit
 
 _BINS = 61
 # From the grey that means no deviation, through a hue that claims no side.
@@ -37,7 +37,7 @@ def deviation_histogram(comparison: Comparison) -> go.Figure:
                 hovertemplate="%{y:.3~r} % near %{x:.3~g}<extra></extra>",
             )
         )
-    result = figure(traces, _titled("Deviation", comparison), "Share of the shape (%)", height=320)
+    result = figure(traces, with_unit("Deviation", comparison.unit), "Share of the shape (%)", height=320)
     result.update_layout(barmode="overlay", showlegend=True)
     result.update_xaxes(range=[edges[0] - 0.02 * reach, 1.02 * reach])
     result.update_yaxes(type="log", dtick=1, tickformat="~r")
@@ -64,7 +64,7 @@ def cross_section(comparison: Comparison, axis: str, position: float) -> go.Figu
                 hovertemplate="%{x:.4~g}, %{y:.4~g}<extra></extra>",
             )
         )
-    across, up = (_titled(name, comparison) for name in AXES if name != axis)
+    across, up = (with_unit(name, comparison.unit) for name in AXES if name != axis)
     result = figure(traces, across, up, height=320).update_layout(showlegend=True)
     return result.update_yaxes(scaleanchor="x", showgrid=False)
 
@@ -76,7 +76,3 @@ def _reach(comparison: Comparison) -> float:
 def _styles(comparison: Comparison) -> list[dict[str, str]]:
     sides = ("A", comparison.a, COLOUR_A), ("B", comparison.b, COLOUR_B)
     return [{"name": f"{letter}: {plain(shape.name)}", "colour": colour} for letter, shape, colour in sides]
-
-
-def _titled(title: str, comparison: Comparison) -> str:
-    return f"{title} ({comparison.unit})" if comparison.unit else title

@@ -31,7 +31,7 @@
 
   // A small change is a few pixels of the whole shape, so each is numbered as in the table.
   function label({ centre }, index) {
-    const ink = "#b2182b";
+    const ink = "#b84f00";
     const line = { arrowhead: 0, arrowwidth: 1.2, arrowcolor: ink, ax: 34, ay: -44, standoff: 7 };
     return { ...xyz(centre), ...line, text: ` ${index + 1} `, bgcolor: ink, font: { color: "#fff", size: 12 } };
   }
@@ -109,7 +109,7 @@
     chart("section", drawing.sections[index].figure);
   });
   chart("histogram", drawing.histogram);
-  document.getElementById("reset").addEventListener("click", () => fly(whole));
+  document.getElementById("reset")?.addEventListener("click", () => fly(whole));
   document.querySelectorAll("#regions tbody tr").forEach((row, index) =>
     row.addEventListener("click", () => {
       const { centre, radius, direction } = drawing.regions[index];

@@ -7,14 +7,17 @@ from importlib.resources import files
 from typing import Any
 
 import numpy as np
+import plotly.graph_objects as go
 
 from seint_core.comparison import Comparison, Region, Statistics, quantity
 from seint_core.comparison.sections import AXES
 from seint_core.comparison.surfaces.base import in_space, lengths
 from seint_core.comparison.wording import coordinates
 from seint_core.plots.deviation import colour_scale, cross_section, deviation_histogram
-from seint_core.plots.theme import COLOUR_A, COLOUR_B
-from seint_core.shapes.units import SYMBOLS
+from seint_core.plots.distributions import histogram_traces
+from seint_core.plots.theme import COLOUR_A, COLOUR_B, figure, with_unit
+from seint_core.polar import features
+from seint_core.shapes.units import SYMBOLS, conversion
 
 
 def report_html(comparison: Comparison) -> str:
@@ -37,9 +40,10 @@ def report_html(comparison: Comparison) -> str:
         comparison=comparison,
         colours={"a": COLOUR_A, "b": COLOUR_B},
         facts=list(zip(*map(facts, comparison.statistics), strict=True)),
-        drawing=_drawing(comparison) if aligned else None,
+        aligned=aligned,
+        drawing=_drawing(comparison) if aligned else {"histogram": _json(_descriptor_histogram(comparison))},
         style=read("report.css"),
-        scripts=[get_plotlyjs(), read("report.js")] if aligned else [],
+        scripts=[get_plotlyjs(), read("report.js")],
     )
 
 
@@ -91,16 +95,30 @@ def _drawing(comparison: Comparison) -> dict[str, Any]:
         "flat": comparison.a.dimension < 3,
         "unit": comparison.unit,
         "regions": [view(region) for region in comparison.regions],
-        "histogram": json.loads(deviation_histogram(comparison).to_json()),
+        "histogram": _json(deviation_histogram(comparison)),
         "sections": [
             {
                 "axis": axis,
                 "position": float(at),
-                "figure": json.loads(cross_section(comparison, axis, at).to_json()),
+                "figure": _json(cross_section(comparison, axis, at)),
             }
             for axis, at in cuts
         ],
     }
+
+
+def _descriptor_histogram(comparison: Comparison) -> go.Figure:
+    """Both shapes' DcPTD, under the default reference that sets them farthest apart on average."""
+    a, b = comparison.a, comparison.b
+    sides = [features(shape.on(np)) for shape in (a, b)]
+    first, second = sides[0].dcptd, sides[1].dcptd * conversion(b.units, a.units)
+    reference = np.abs(first @ sides[0].weights - second @ sides[1].weights).argmax()
+    traces = histogram_traces([first[reference], second[reference]], [side.weights for side in sides])
+    return figure(traces, with_unit("DcPTD", comparison.unit), "Share of the shape (%)", height=320)
+
+
+def _json(chart: go.Figure) -> dict[str, Any]:
+    return json.loads(chart.to_json())
 
 
 def _typed(values: np.ndarray, dtype: str) -> dict[str, str]:

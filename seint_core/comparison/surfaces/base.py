@@ -8,10 +8,10 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from seint_core.shapes import Shape
+from seint_core.shapes.topology import weld
 
 _SAMPLES = 4096
 _SPREAD_OUT = 128
-_SKEW = 0.7548776662466927, 0.5698402909980532
 
 
 class Nearest(NamedTuple):
@@ -135,18 +135,10 @@ def welded(vertices: np.ndarray, indices: np.ndarray) -> tuple[np.ndarray, np.nd
     """
     from scipy.spatial import KDTree
 
-    used = np.flatnonzero(np.bincount(indices.ravel()))
-    # Sorting along one skew direction brings equal points together far sooner than sorting rows does.
-    x, y, z = ((column - column[used[0]])[used] for column in vertices.T)
-    used = used[np.argsort(x + _SKEW[0] * y + _SKEW[1] * z)]
-    points = vertices.take(used, axis=0)
-    steps = points[1:] != points[:-1]
-    is_new = np.concatenate([[True], steps[:, 0] | steps[:, 1] | steps[:, 2]])
-    points = points[is_new]
+    used = np.bincount(indices.ravel(), minlength=len(vertices)) > 0
+    points, distinct = weld(vertices[used])
     order = KDTree(points, balanced_tree=False, compact_nodes=False).indices
-    renumbered = np.zeros(len(vertices), dtype=np.int64)
-    renumbered[used] = np.argsort(order)[is_new.cumsum() - 1]
-    return points[order], renumbered[indices]
+    return points[order], np.argsort(order)[distinct][used.cumsum() - 1][indices].astype(np.int64, copy=False)
 
 
 def thinned(values: np.ndarray, count: int) -> np.ndarray:

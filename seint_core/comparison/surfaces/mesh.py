@@ -7,7 +7,7 @@ import numpy as np
 
 from seint_core.comparison.surfaces.base import Nearest, Probes, Surface, in_space, lengths, thinned, welded
 from seint_core.comparison.surfaces.discs import DiscGrid
-from seint_core.comparison.surfaces.winding import facing_outward
+from seint_core.comparison.surfaces.winding import cone_volumes, facing_outward
 from seint_core.shapes import Shape
 from seint_core.shapes.topology import is_closed
 
@@ -25,10 +25,12 @@ class Mesh(Surface):
 
     Attributes:
         areas: (m,).
+        volume: None unless it is closed.
         normals: (m, 3) unit vectors; zero for a triangle without area.
     """
 
     faces: np.ndarray
+    volume: float | None
 
     def __init__(self, shape: Shape, seed: int) -> None:
         import igl
@@ -40,9 +42,13 @@ class Mesh(Surface):
         self.faces, self.areas = faces[kept], shape.face_areas[kept]
         self._normalise(vertices)
         self.areas = self.areas / self.radius**2
-        self.closed = shape.dimension == 3 and is_closed(Shape(vertices, self.faces))
-        if self.closed:
+        self.volume = None
+        if shape.dimension == 3 and is_closed(Shape(vertices, self.faces)):
             self.faces = facing_outward(self.vertices, self.faces)
+            volume = float(cone_volumes(self.vertices, self.faces).sum())
+            # A sheet that is given once for each side has no border, and no inside either.
+            self.closed = volume > 1e-9
+            self.volume = volume if self.closed else None
         self.normals = igl.per_face_normals(self.vertices, self.faces, np.zeros(3))
         self._tree = igl.AABB()
         self._tree.init(self.vertices, self.faces)
