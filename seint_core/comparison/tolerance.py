@@ -16,7 +16,7 @@ from seint_core.comparison.surfaces.folds import folds_of
 LEAST = 0.001
 _MOST_FOR_ROUNDING = 0.01
 _MOST_FOR_MESHES = 0.03
-_MOST_FOR_CLOUDS = 0.2
+_MOST_FOR_CLOUDS = 0.12
 # Gaussian noise stays within this many standard deviations, even at a million points.
 _SIGMAS = 6
 
@@ -96,16 +96,20 @@ def _noise(gauge: Gauge) -> float:
     """How far a scan's points stray. Noise differs between neighbours; a change of shape moves both."""
     from scipy.spatial import KDTree
 
-    if not gauge.own.sampled:
+    if not (isinstance(cloud := gauge.own, Cloud) and cloud.sampled):
         return 0.0
-    points = carry(gauge.onto, thinned(gauge.own.vertices, 30_000))
+    points = carry(gauge.onto, thinned(cloud.vertices, 30_000))
     distances, directions = gauge.other.nearest(points)
     offsets = distances[:, None] * directions
     feet = points - offsets
     neighbours = KDTree(feet).query(thinned(feet, 2048), [2])[1][:, 0]
     # For Gaussian noise, the median of this difference is 0.95 standard deviations.
     spread = np.median(lengths(thinned(offsets, 2048) - offsets[neighbours]))
-    return _SIGMAS * float(spread / scales(gauge.onto)) * gauge.size
+    # Unlike shapes give a spread too, so it is held to what the cloud shows by itself. That falls short
+    # of the noise once the noise is as wide as the spacing, when the scatter nears half the spacing.
+    scatter = np.median(cloud.scatter)
+    most = scatter * (1.5 + 30 * (scatter / cloud.reach(1)) ** 2)
+    return _SIGMAS * float(min(spread / scales(gauge.onto), most)) * gauge.size
 
 
 def _coarseness(gauge: Gauge) -> float:

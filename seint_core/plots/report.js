@@ -8,7 +8,7 @@
 
   // The scene's axes run from -1 to 1, and Plotly's camera counts that whole span as 1.
   function looking(centre, radius, direction) {
-    const distance = Math.min(1.15, 0.14 + 3 * radius);
+    const distance = Math.min(1.35, 0.14 + 3 * radius);
     const eye = centre.map((at, i) => at / 2 + distance * direction[i]);
     return { center: xyz(centre.map((at) => at / 2)), eye: xyz(eye), up };
   }

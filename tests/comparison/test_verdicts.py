@@ -179,3 +179,14 @@ def test_shapes_that_cannot_be_aligned_still_get_the_distance(dimensions, rng):
 )
 def test_quantities_read_plainly(value, text):
     assert quantity(value) == text
+
+
+@pytest.mark.parametrize("names", [("cat", "fish"), ("heart", "circle")])
+def test_a_misfit_does_not_pass_for_noise(names):
+    result = compare(*map(get, names))
+    assert result.verdict == "different"
+    assert result.tolerance < 2
+
+
+def test_noise_wider_than_the_spacing_is_still_noise(rng):
+    assert verdict(box(3, 2, 1), scan(box(3, 2, 1), 40_000, rng, 0.04), rng) == "same"

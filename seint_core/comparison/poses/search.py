@@ -48,6 +48,13 @@ class Fit:
     cost: float
     inclusion: float
 
+    def beats(self, rival: "Fit") -> bool:
+        """Under noise the costs of two poses can be alike though one leaves an end sticking out."""
+        smaller, larger = sorted([self.inclusion, rival.inclusion])
+        if abs(self.cost - rival.cost) < 0.03 * rival.cost and smaller < 0.5 * larger:
+            return self.inclusion < rival.inclusion
+        return self.cost < 0.998 * rival.cost - 1e-4
+
 
 class Search:
     """Keeps the best fit of each kind. `factor` converts B's unit to A's."""
@@ -67,12 +74,8 @@ class Search:
         """The few poses that settle a whole copy."""
         a, b = self.a, self.b
         place = starts.in_place(a, b, self._factor)
-        poses = np.concatenate(
-            [
-                start(a, b)
-                for start in (starts.by_order, starts.by_triangles, starts.by_axes, starts.by_extremes)
-            ]
-        )
+        guesses = starts.by_order, starts.by_triangles, starts.by_axes, starts.by_extremes
+        poses = np.concatenate([guess(a, b) for guess in guesses])
         if not scaled and lengths(place[0, :3, 3]) < 1:
             poses = np.concatenate([place, poses])
         poses = self._prepared(poses, scaled)
@@ -133,16 +136,15 @@ class Search:
         return [self._fit(pose, scaled) for pose in poses]
 
     def _narrow(self, poses: np.ndarray, scaled: bool, reach: float = 0.2) -> None:
+        """Fewer poses on more points each round. Only new ones that could win go on to the surfaces."""
         poses = self._rough(48).refine(poses, np.geomspace(reach, _ROUGH, 6), scaling=scaled)
         poses = self._distinct(poses, self._rough(128).costs(poses, _ROUGH), 3 * _FINALISTS)
         poses = self._rough(128).refine(poses, np.full(3, _ROUGH), scaling=scaled)
         rough = self._rough(512)
         costs = rough.costs(poses, _ROUGH)
         wanted = np.ones(len(poses), dtype=bool)
-        bar = (
-            1.5 * min([costs.min()] + [rough.costs(fit.pose[None], _ROUGH)[0] for fit in self.fits.values()])
-            + 0.03
-        )
+        rivals = [rough.costs(fit.pose[None], _ROUGH)[0] for fit in self.fits.values()]
+        bar = 1.5 * min([costs.min(), *rivals]) + 0.03
         for kind, fit in self.fits.items():
             if kind.scaled == scaled:
                 known = (costs > bar) | (self._apart(poses, fit.pose) < _ROUGH)
@@ -165,7 +167,7 @@ class Search:
                 continue
             if fit.cost < min([_HOPELESS] + [other.cost + 1 for other in self.fits.values()]):
                 fit = self._fit(self._exact(768).refine(fit.pose[None], _POLISH, scaling=scaled)[0], scaled)
-            if rival is None or fit.cost < 0.998 * rival.cost - 1e-4:
+            if rival is None or fit.beats(rival):
                 self.fits[fit.kind] = fit
 
     def _fit(self, pose: np.ndarray, scaled: bool, count: int = 2048) -> Fit:
@@ -191,9 +193,8 @@ class Search:
             for _ in range(count):
                 if len(waiting):
                     chosen.append(waiting[0])
-                    waiting = waiting[
-                        (costs[waiting] < bar) & (self._apart(poses[waiting], poses[waiting[0]]) > apart)
-                    ]
+                    unlike = self._apart(poses[waiting], poses[waiting[0]]) > apart
+                    waiting = waiting[unlike & (costs[waiting] < bar)]
         return poses[np.sort(chosen)]
 
     def _apart(self, poses: np.ndarray, pose: np.ndarray) -> np.ndarray:
@@ -204,12 +205,8 @@ class Search:
 
     def _close(self, chosen: Sequence[np.ndarray], count: int, others: int) -> Match:
         """Some chosen points of each surface, and others that cover it."""
-        a, b = self.a, self.b
-        return Match(
-            a,
-            b,
-            *(np.concatenate([c[:count], s.points(others)]) for c, s in zip(chosen, (a, b), strict=True)),
-        )
+        on_a = np.concatenate([chosen[0][:count], self.a.points(others)])
+        return Match(self.a, self.b, on_a, np.concatenate([chosen[1][:count], self.b.points(others)]))
 
     def _rough(self, count: int) -> Match:
         return Match(*self._sketches, self.a.points(count), self.b.points(count))
@@ -228,5 +225,5 @@ def _stops(surface: Surface, motions: np.ndarray) -> np.ndarray:
     """The points that face most squarely into (k, 4, 4) `motions`: the ends of a thread or a rail."""
     points = surface.points(4096)
     lifts = np.abs(np.vecdot(carry(motions, points), surface.nearest(points).directions)).max(axis=0)
-    best = np.argsort(-lifts)[:64]
-    return points[best[farthest_first(points[best], 64)]]
+    points = points[lifts >= 0.5 * np.sort(lifts)[-min(4, len(lifts))]]
+    return points[farthest_first(points, 64)]

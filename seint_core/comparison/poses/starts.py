@@ -119,9 +119,13 @@ def slides(generators: np.ndarray) -> np.ndarray:
     """Even steps both ways along each of (k, 4, 4) motions."""
     # The series for exp is exact to rounding at this step, and SciPy's expm is slow on a stack.
     small = np.concatenate([generators, -generators]) * np.pi / _SPINS
-    step = sum(np.linalg.matrix_power(small, n) / math.factorial(n) for n in range(12))
-    poses = np.concatenate([np.linalg.matrix_power(step, n) for n in range(_SPINS + 1)])
-    return poses[np.abs(np.log(scales(poses))) < 0.5]
+    step = np.sum([np.linalg.matrix_power(small, n) / math.factorial(n) for n in range(12)], axis=0)
+    poses = [np.linalg.matrix_power(step, n) for n in range(_SPINS + 1)]
+    # A spin is back where it began after one turn, but a screw goes on.
+    pitches = np.vecdot(small[:, [2, 0, 1], [1, 2, 0]], small[:, :3, 3]) * (_SPINS / np.pi) ** 2
+    poses += [np.linalg.matrix_power(step[np.abs(pitches) > 0.02], n) for n in range(_SPINS + 1, 4 * _SPINS)]
+    slid = np.concatenate(poses)
+    return slid[(np.abs(np.log(scales(slid))) < 0.5) & (lengths(slid[:, :3, 3]) < 2)]
 
 
 def by_features(a: Surface, pose: np.ndarray, on_a: np.ndarray, on_b: np.ndarray) -> np.ndarray:
