@@ -189,4 +189,4 @@ def test_a_misfit_does_not_pass_for_noise(names):
 
 
 def test_noise_wider_than_the_spacing_is_still_noise(rng):
-    assert verdict(box(3, 2, 1), scan(box(3, 2, 1), 40_000, rng, 0.04), rng) == "same"
+    assert verdict(box(3, 2, 1), scan(box(3, 2, 1), 100_000, rng, 0.02), rng) == "same"

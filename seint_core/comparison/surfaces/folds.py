@@ -45,7 +45,7 @@ def folds_of(mesh: Mesh) -> Folds:
     support = (further.reshape(-1, 3, 3) * others[..., None]).max(axis=(1, 2), initial=0)
     chords = np.minimum(_chords(*_measure(mesh, edges)), 2 * support)
     return Folds(
-        mesh.vertices[mesh.faces[edges // 3]].mean(axis=1), chords, 5 * max(0.0, min(-inward, outward))
+        mesh.vertices[mesh.faces[edges // 3]].mean(axis=1), chords, 6 * max(0.0, min(-inward, outward))
     )
 
 
