@@ -79,7 +79,10 @@ class Search:
         if not scaled and lengths(place[0, :3, 3]) < 1:
             poses = np.concatenate([place, poses])
         poses = self._prepared(poses, scaled)
-        poses = poses[np.sort(np.argsort(_in_turn(self._exact(6).costs(poses, _ROUGH)))[:24])]
+        costs = _in_turn(self._exact(6).costs(poses, _ROUGH))
+        if costs.min() > 3 * _PROMISING:
+            return
+        poses = poses[np.sort(np.argsort(costs)[:24])]
         costs = _in_turn(self._exact(48).costs(poses, _ROUGH))
         if (promising := costs < min(_PROMISING, 2 * costs.min() + 0.1)).any():
             self._finish(self._distinct(poses[promising], costs[promising], 3), scaled)
