@@ -137,12 +137,17 @@ def stage(a: Specimen, b: Specimen, edited: Pair, noise: float | None) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="break-it"):
         st.html("<h3 class='chart-title'>Now try to break it</h3>", width="content")
         st.pills(
-            "Change B", CHANGES, format_func=str.capitalize, label_visibility="collapsed", **bound("change")
+            "Change B",
+            CHANGES,
+            wrap=True,
+            format_func=str.capitalize,
+            label_visibility="collapsed",
+            **bound("change"),
         )
         with st.container(width=150):
             live.slider("Amount", "amount", 100, " %", disabled=change in (None, "mirror"))
     st.html(f"<p class='why'>{WHY[change]}</p>")
-    write_address("stage", "invariance")
+    write_address("stage")
 
 
 text.heading(

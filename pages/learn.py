@@ -170,7 +170,7 @@ def go_to(step: int) -> None:
 
 number = state["step"]
 step = STEPS[number - 1]
-with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="steps"):
     st.button("Back", on_click=go_to, args=(number - 1,), disabled=number == 1)
     st.segmented_control(
         "Step", range(1, len(STEPS) + 1), required=True, label_visibility="collapsed", **bound("step")

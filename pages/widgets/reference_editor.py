@@ -1,5 +1,8 @@
 """The reference editor, in the sidebar of every page that computes SEINT."""
 
+from collections.abc import Callable
+from typing import Any
+
 import streamlit as st
 
 from pages.widgets import live, text
@@ -15,15 +18,17 @@ from seint_core.polar.options import REDUCTIONS, SIZES
 _NAMES = {"max": "Max: SEINT", "mean": "Mean: ISEINT", "numpy": "CPU", "cupy": "GPU"}
 
 
-def _switch(label: str, name: str, choices: tuple[str, ...], **arguments: object) -> None:
+def _switch(
+    label: str, name: str, choices: tuple[str, ...], then: Callable[[], None] | None = None, **arguments: Any
+) -> None:
     st.segmented_control(
         label,
         choices,
         required=True,
         format_func=lambda choice: _NAMES.get(choice, choice.capitalize()),
         width="stretch",
-        **bound(name),
-        **arguments,  # type: ignore[call-overload]
+        **bound(name, then),
+        **arguments,
     )
 
 
@@ -42,7 +47,7 @@ def reference_editor(pair: Pair) -> None:
             "Preset",
             "preset",
             PRESETS + from_file,
-            on_change=references.apply_preset,
+            then=references.apply_preset,
             label_visibility="collapsed",
         )
         with st.container(key="editor-message"):
@@ -94,20 +99,17 @@ def _figures(pair: Pair) -> None:
 def _recipe_controls() -> None:
     preset = st.session_state["preset"]
     fixed, afresh = preset == references.FROM_FILE, references.start_afresh
-    st.slider("References", 1, MOST_REFERENCES, on_change=afresh, disabled=fixed, **bound("count"))
+    st.slider("References", 1, MOST_REFERENCES, disabled=fixed, **bound("count", afresh))
     st.number_input(
         "Atoms in each",
         1,
         MOST_ATOMS,
-        on_change=afresh,
         disabled=preset != "random",
         help="Spheres have one atom each. The paper's recipe has one for every point.",
-        **bound("atoms"),
+        **bound("atoms", afresh),
     )
-    st.slider("Reach (RMS radii)", *REACHES, step=0.05, on_change=afresh, disabled=fixed, **bound("reach"))
-    st.number_input(
-        "Seed", 0, MOST_SEED, on_change=afresh, disabled=fixed or preset == "spheres", **bound("seed")
-    )
+    st.slider("Reach (RMS radii)", *REACHES, step=0.05, disabled=fixed, **bound("reach", afresh))
+    st.number_input("Seed", 0, MOST_SEED, disabled=fixed or preset == "spheres", **bound("seed", afresh))
     st.button("Undo my edits", on_click=afresh, disabled=not st.session_state["edits"], width="stretch")
 
 

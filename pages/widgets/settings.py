@@ -125,7 +125,7 @@ def restore() -> None:
     st.session_state["rejected"] = []
 
 
-def write_address(key: str, page: str) -> None:
+def write_address(key: str) -> None:
     """Puts each setting that differs from its default into the address. An upload is no setting's value."""
     query = {}
     for name, setting in SETTINGS.items():
@@ -134,7 +134,12 @@ def write_address(key: str, page: str) -> None:
             query[name] = setting.write(value)
     if "preset" not in query and st.session_state["preset"] != SETTINGS["preset"].default:
         query.pop("edits", None)  # They belong to references from a file.
-    live.mount("address", f"address-{key}", query="?" * bool(query) + urlencode(query, safe=",:~"), page=page)
+    live.mount(
+        "address",
+        f"address-{key}",
+        query="?" * bool(query) + urlencode(query, safe=",:~"),
+        page=st.session_state["page"],
+    )
 
 
 def _fits(setting: Setting, value: Any) -> bool:
@@ -145,9 +150,21 @@ def _fits(setting: Setting, value: Any) -> bool:
     return True
 
 
-def bound(name: str) -> dict[str, Any]:
-    """The arguments that tie a Streamlit widget to a setting."""
-    return {"key": name, "persist_state": "session"}
+def bound(name: str, then: Callable[[], None] | None = None) -> dict[str, Any]:
+    """The arguments that tie a Streamlit widget to a setting. `then` runs after the user changes it.
+
+    The widget has a key of its own: Streamlit resets a widget, and its key, on a change of page.
+    """
+    state, key = st.session_state, f"{name}-widget"
+    if key not in state or state[key] != state[name] or state.get(f"{key} page") != state["page"]:
+        state[key], state[f"{key} page"] = state[name], state["page"]
+
+    def adopt() -> None:
+        state[name] = state[key]
+        if then:
+            then()
+
+    return {"key": key, "on_change": adopt}
 
 
 def remember(slot: str, key: object, compute: Callable[[], Value]) -> Value:

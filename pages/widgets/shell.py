@@ -2,13 +2,16 @@
 
 from typing import Any
 
+import streamlit as st
+
 from pages.widgets import settings, text
 from pages.widgets.reference_editor import check_backend
 
 
 def run_page(page: Any) -> None:
+    st.session_state["page"] = page.title
     settings.restore()
     check_backend()
     with text.explained_errors():
         page.run()
-    settings.write_address("page", page.title)
+    settings.write_address("page")

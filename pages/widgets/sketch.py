@@ -1,5 +1,7 @@
 """The 2-D shapes of the lesson, which the student can drag, draw or bring."""
 
+from typing import Any
+
 import numpy as np
 import streamlit as st
 
@@ -46,15 +48,20 @@ def forget() -> None:
 
 
 def pick_outlines(*, both: bool) -> tuple[Specimen, Specimen]:
-    style = {"format_func": str.capitalize, "label_visibility": "collapsed", "width": 130}
-    st.selectbox("Outline A", gallery.OUTLINES, on_change=forget, **style, **bound("outline"))  # type: ignore[call-overload]
-    if both:
+    def menu(side: str, tie: dict[str, Any]) -> None:
+        names = gallery.OUTLINES
         st.selectbox(
-            "Outline B",
-            gallery.OUTLINES,
-            **style | {"format_func": lambda name: f"B: {name}"},
-            **bound("other"),
-        )  # type: ignore[call-overload]
+            f"Outline {side}",
+            names,
+            format_func=lambda name: f"{side}: {name}",
+            label_visibility="collapsed",
+            width=130,
+            **tie,
+        )
+
+    menu("A", bound("outline", forget))
+    if both:
+        menu("B", bound("other"))
     st.toggle("Draw your own", key="sketching")
     st.button("Undo my changes", on_click=forget, disabled="sketch" not in st.session_state, type="tertiary")
     return own_or("sketch", outline(st.session_state["outline"])), outline(st.session_state["other"])

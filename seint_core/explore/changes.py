@@ -102,6 +102,9 @@ def _cut(specimen: Specimen, axis: np.ndarray, amount: float) -> Specimen:
         specimen.cloud, vertices=specimen.points[kept], weights=None if weights is None else weights[kept]
     )
     mesh = specimen.drawn
-    if mesh.faces is None or not (inside := (mesh.vertices @ axis)[mesh.faces].mean(axis=1) <= level).any():
+    beyond = (mesh.vertices @ axis - level).clip(0)
+    if mesh.faces is None or not (inside := (beyond[mesh.faces] == 0).any(axis=1)).any():
         return Specimen(cloud, None, cloud)
-    return Specimen(cloud, None, replace(mesh, faces=mesh.faces[inside]))
+    # Triangles that cross the cut are pressed back onto it, which leaves a straight edge.
+    trimmed = Specimen(cloud, None, replace(mesh, faces=mesh.faces[inside]))
+    return trimmed.mapped(lambda points: points - (points @ axis - level).clip(0)[:, None] * axis)

@@ -13,6 +13,9 @@ from seint_core.plots.theme import COLOUR_MUTED, COLOUR_REFERENCE, Trace, figure
 from seint_core.polar import Features
 
 HEIGHT = 400
+# Above the plane, where it takes no width from it: shapes side by side keep one scale.
+_BAR_ABOVE = {"orientation": "h", "thickness": 7, "len": 0.5, "outlinewidth": 0, "nticks": 4, "tickangle": 0}
+_BAR_ABOVE |= {"y": 1, "yref": "container", "yanchor": "top", "ypad": 0}
 
 
 def linked(name: str, **roles: Any) -> Trace:
@@ -43,7 +46,11 @@ class Board:
         return {"type": "scatter3d", **Frame(self.reach).place(points)}
 
     def dots(self, points: np.ndarray, paint: Paint | str, size: float | np.ndarray = 9) -> Trace:
-        colour = {"color": paint} if isinstance(paint, str) else {"color": paint.values, **paint.colouring()}
+        colour: Trace = (
+            {"color": paint} if isinstance(paint, str) else {"color": paint.values, **paint.colouring()}
+        )
+        if self.flat and not isinstance(paint, str):
+            colour["colorbar"] = _BAR_ABOVE | {"title": {"text": paint.title, "side": "top"}}
         # In 3-D Plotly draws a list of sizes at half the scale of a single one.
         scale = 1 if self.flat else 0.45 if np.isscalar(size) else 0.9
         marker = colour | {"size": size * scale, "opacity": 1, "line": {"width": 0}}
@@ -73,4 +80,5 @@ class Board:
             return scene(traces, height=HEIGHT)
         traces = [self._outline(trace) for trace in traces if "link" in trace.get("meta", {})] + traces
         axis = {"range": [-1.1 * self.reach, 1.1 * self.reach], "showgrid": False, "constrain": "domain"}
-        return figure(traces, "x", "y", height=HEIGHT, x_axis=axis, y_axis=axis | {"scaleanchor": "x"})
+        plane = figure(traces, "x", "y", height=HEIGHT, x_axis=axis, y_axis=axis | {"scaleanchor": "x"})
+        return plane.update_layout(margin={"t": 44, "autoexpand": False})

@@ -5,7 +5,7 @@ import pytest
 
 import seint_core as sc
 from seint_core.shapes.gallery.outlines import even_outline
-from tests.browser import drag, pixel, reading, trace, until
+from tests.browser import drag, figure, pixel, reading, trace, until
 
 CAT = even_outline(sc.gallery.get("cat").vertices, 60)
 
@@ -70,3 +70,26 @@ def test_the_papers_recipe_and_the_backend_switch(visit):
     if sc.backend.gpu_problem():
         page.get_by_text("The GPU cannot be used").wait_for()
     assert reading(page, "SEINT distance") == pytest.approx(expected, rel=1e-4)
+
+
+def test_shapes_and_references_follow_the_user_from_page_to_page(visit):
+    query = "?a=mug&b=chair&preset=random&count=7&atoms=3&reach=1.5&seed=4&reduce=mean&power=1.5&size=ignore"
+    options = {
+        "references": sc.References.random(7, 3, 1.5, 4),
+        "reduce": "mean",
+        "power": 1.5,
+        "size": "ignore",
+    }
+    expected = sc.distance(sc.gallery.get("mug"), sc.gallery.get("chair"), **options)
+    page = visit("/" + query)
+    for name, path, last in (
+        ("Learn", "/learn", "lesson-2"),
+        ("Compare", "/compare", "dcptd"),
+        ("Invariance", "/", "running-trace"),
+    ):
+        page.get_by_role("link", name=name).click()
+        figure(page, last)
+        until(page, lambda path=path: page.url.endswith(path + query))
+    page.get_by_role("button", name="Reset").click()
+    until(page, lambda: "turn=0,0,0" in page.url)
+    assert reading(page, "ISEINT") == pytest.approx(expected, rel=1e-4)
