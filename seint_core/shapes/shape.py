@@ -68,17 +68,11 @@ class Shape:
 
     @cached_property
     def face_areas(self) -> Array:
-        """(m,) areas, as base times height: that works in any dimension and stays exact on slivers."""
+        """(m,)"""
         if self.faces is None:
             self._refuse("it is a cloud of points, so it has no area.")
-        xp = namespace(self.vertices)
-        coordinates = xp.ascontiguousarray(self.vertices.T)
-        first, base, side = (coordinates.take(corner, axis=1) for corner in self.faces.T)
-        base -= first
-        side -= first
-        squared_base = (base * base).sum(axis=0)
-        side -= base * ((base * side).sum(axis=0) / xp.where(squared_base > 0, squared_base, 1))
-        return xp.sqrt(squared_base * (side * side).sum(axis=0)) / 2
+        coordinates = namespace(self.vertices).ascontiguousarray(self.vertices.T)
+        return _areas(*(coordinates.take(corner, axis=1) for corner in self.faces.T))
 
     def on(self, xp: Namespace) -> "Shape":
         """The same shape with its arrays in NumPy or CuPy."""
@@ -159,10 +153,22 @@ class Shape:
                 which = "points" if self.weights is None else "points of positive weight"
                 self._refuse(f"it has no extent: all its {which} are identical. It needs two distinct ones.")
             return
-        areas = self.face_areas
-        if self.weights is not None:
-            areas = areas * (self.weights[self.faces] > 0).any(axis=1)
-        # Collinear corners leave an area of rounding noise, small beside the triangle's own sides.
-        corners = self.vertices[self.faces[areas.argmax()]]
-        if areas.max() <= 1e-14 * ((corners - corners[0]) ** 2).sum():
+        faces = self.faces if self.weights is None else self.faces[(self.weights[self.faces] > 0).any(axis=1)]
+        # A few triangles settle nearly every mesh too.
+        if not (self._any_area(faces[:: 1 + len(faces) // 16]) or self._any_area(faces)):
             self._refuse("its triangles have no area. Drop the faces to use its vertices as points.")
+
+    def _any_area(self, faces: Array) -> bool:
+        first, second, third = (self.vertices[corner].T for corner in faces.T)
+        # Collinear corners leave an area of rounding noise, small beside the triangle's own sides.
+        noise = 1e-14 * ((second - first) ** 2 + (third - first) ** 2).sum(axis=0)
+        return bool((_areas(first, second, third) > noise).any())
+
+
+def _areas(first: Array, second: Array, third: Array) -> Array:
+    """From (p, m) corners, as base times height: that works in any dimension and stays exact on slivers."""
+    xp = namespace(first)
+    base, side = second - first, third - first
+    squared_base = (base * base).sum(axis=0)
+    side -= base * ((base * side).sum(axis=0) / xp.where(squared_base > 0, squared_base, 1))
+    return xp.sqrt(squared_base * (side * side).sum(axis=0)) / 2
