@@ -100,7 +100,7 @@ def show_deviation(comparison: Comparison) -> None:
         text.table(
             {"Deviation": ["RMS", "95th percentile", "Maximum"]}
             | {
-                name: [quantity(value, unit) for value in (d.rms, d.p95, d.max)]
+                name: [comparison.length(value) for value in (d.rms, d.p95, d.max)]
                 for name, d in columns.items()
             }
         )

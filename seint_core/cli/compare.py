@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from seint_core.cli.options import add_options, read_options
+from seint_core.cli.options import add_columns, add_options, read_options
 from seint_core.comparison import (
     Comparison,
     aligned_file,
@@ -16,6 +16,7 @@ from seint_core.comparison import (
 )
 from seint_core.comparison.wording import coordinates
 from seint_core.errors import OptionError
+from seint_core.formats import load
 
 _REGIONS_SHOWN = 5
 
@@ -47,6 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--check", action="store_true", help='exit with status 1 unless the verdict is "same"'
     )
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    add_columns(parser, per_file=True)
     files = parser.add_argument_group("files to write")
     for name, (meaning, endings, _) in _OUTPUTS.items():
         files.add_argument(f"--{name}", type=Path, metavar="FILE", help=f"{meaning} ({', '.join(endings)})")
@@ -57,7 +59,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     outputs = {name: path for name in _OUTPUTS if (path := getattr(arguments, name))}
     _check_outputs(outputs, [Path(arguments.a), Path(arguments.b)], arguments.overwrite)
-    result = compare(arguments.a, arguments.b, tolerance=arguments.tolerance, **read_options(arguments))
+    columns = arguments.columns or [None]
+    if len(columns) > 2:
+        raise OptionError("--columns can be given once, for both files, or twice, for A and then B.")
+    a, b = load(arguments.a, columns=columns[0]), load(arguments.b, columns=columns[-1])
+    result = compare(a, b, tolerance=arguments.tolerance, **read_options(arguments))
     contents = {path: _OUTPUTS[name][2](result, path) for name, path in outputs.items()}
     for path, content in contents.items():
         try:
@@ -90,9 +96,7 @@ def _check_outputs(outputs: dict[str, Path], inputs: list[Path], overwrite: bool
 
 
 def _lines(result: Comparison) -> Iterator[str]:
-    def length(value: float) -> str:
-        return quantity(value, result.unit)
-
+    length = result.length
     yield f"{result.verdict}: {result.sentence}\n"
     if deviation := result.deviation:
         figures = f"max {length(deviation.max)}, 95% {length(deviation.p95)}, RMS {length(deviation.rms)}"

@@ -4,6 +4,7 @@ import argparse
 import json
 from dataclasses import asdict
 
+from seint_core.cli.options import add_columns
 from seint_core.formats import describe, load
 
 
@@ -11,15 +12,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a shape file")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     add_columns(parser)
-
-
-def add_columns(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--columns",
-        type=lambda text: text.split(","),
-        metavar="X,Y,Z",
-        help="the coordinates of a table, by name or by number from 0",
-    )
 
 
 def run(arguments: argparse.Namespace) -> int:

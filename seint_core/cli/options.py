@@ -1,4 +1,4 @@
-"""The SEINT options as command-line flags."""
+"""The flags that several subcommands share."""
 
 import argparse
 from typing import Any
@@ -26,3 +26,14 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def read_options(arguments: argparse.Namespace) -> dict[str, Any]:
     return {name: getattr(arguments, name) for name in _FLAGS} | {"samples": arguments.samples or None}
+
+
+def add_columns(parser: argparse.ArgumentParser, *, per_file: bool = False) -> None:
+    parser.add_argument(
+        "--columns",
+        type=lambda text: text.split(","),
+        action="append" if per_file else "store",
+        metavar="X,Y,Z",
+        help="the coordinates of a table, by name or by number from 0"
+        + "; twice for A's, then B's" * per_file,
+    )

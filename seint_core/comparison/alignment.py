@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from seint_core.comparison.aligner import ENOUGH_OVERLAP, Aligner, Progress
+from seint_core.comparison.congruence import Congruence, find_congruence
 from seint_core.comparison.placement import Placement
 from seint_core.comparison.statistics import Statistics, describe
 from seint_core.comparison.surfaces import surface_of
@@ -25,6 +26,7 @@ class Alignment:
         likeliest: The one to show when none is within the tolerance.
         overlap: The share of both surfaces that lies together in that one.
         tolerance: The default, in A's unit, and `tolerance_reason`, what it mostly allows for.
+        congruence: Beyond 3-D, how B is a copy of A, if it is one.
     """
 
     a: Shape
@@ -35,6 +37,7 @@ class Alignment:
     overlap: float = 0.0
     tolerance: float | None = None
     tolerance_reason: str = ""
+    congruence: Congruence | None = None
 
     @property
     def doubtful(self) -> bool:
@@ -50,7 +53,7 @@ def align(a: ShapeLike, b: ShapeLike, *, seed: int = 0, progress: Progress | Non
     report = progress or (lambda fraction, text: None)
     a, b = as_shape(a, "the first shape").on(np), as_shape(b, "the second shape").on(np)
     if a.dimension != b.dimension or a.dimension > 3:
-        return Alignment(a, b, (describe(a), describe(b)))
+        return Alignment(a, b, (describe(a), describe(b)), congruence=find_congruence(a, b))
     elements = sum(len(shape.vertices if shape.faces is None else shape.faces) for shape in (a, b))
     check_memory(elements * _BYTES_PER_ELEMENT, "Simplify or thin the shapes first.")
     report(0.0, "Preparing the surfaces")

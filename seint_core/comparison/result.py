@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from seint_core.comparison import wording
+from seint_core.comparison.congruence import Congruence
 from seint_core.comparison.deviation import Deviation, Field
 from seint_core.comparison.display import Painted
 from seint_core.comparison.placement import Placement
@@ -34,6 +35,7 @@ class Comparison:
         regions: Where the deviation exceeds the tolerance: the worst 50 of `region_count`.
         statistics: Of A and of B, each as its file has it.
         placement: The pose that was judged; None if the shapes cannot be aligned.
+        congruence: Stands in for it where B is a copy of A in more than three dimensions.
     """
 
     a: Shape
@@ -47,6 +49,7 @@ class Comparison:
     region_count: int
     statistics: tuple[Statistics, Statistics]
     placement: Placement | None
+    congruence: Congruence | None
 
     def __repr__(self) -> str:
         return f"<Comparison {self.verdict!r}: {self.sentence}>"
@@ -66,12 +69,12 @@ class Comparison:
 
     @property
     def mirrored(self) -> bool:
-        return self.placement is not None and self.placement.mirrored
+        return (pose := self.placement or self.congruence) is not None and pose.mirrored
 
     @property
     def scale(self) -> float:
         """B's size over A's, once declared units are converted. Exactly 1 unless B had to be resized."""
-        return self.placement.scale if self.placement else 1.0
+        return pose.scale if (pose := self.placement or self.congruence) else 1.0
 
     @property
     def unit(self) -> str:
@@ -97,6 +100,11 @@ class Comparison:
     def painted(self) -> tuple[Painted, Painted] | None:
         """A and the aligned B for drawing: at most 40,000 triangles or points each, with their deviation."""
         return self.placement.painted if self.placement else None
+
+    def length(self, value: float) -> str:
+        """A length with its unit. The rounding noise of a copy reads better as 0 than as 3e-14."""
+        negligible = 1e-4 * min(self.tolerance or 0, 1e-3 * max(self.statistics[0].size))
+        return wording.quantity(value if abs(value) > negligible else 0, self.unit)
 
     def section(self, axis: str, position: float) -> Section:
         """The outlines of A and the aligned B in the plane where `axis` ("x", "y" or "z") is `position`."""

@@ -43,6 +43,8 @@ def judge(score: Score, alignment: Alignment, tolerance: float | None = None) ->
     count = 0
     if match:
         verdict = "mirrored" if match.mirrored else "scaled" if match.fit.kind.scaled else "same"
+    elif copy := alignment.congruence:
+        verdict = "mirrored" if copy.mirrored else "same" if copy.scale == 1 else "scaled"
     elif placement:
         regions, count = find_regions(placement.deviation, limit, placement.gauges[0].own.radius)
     return Comparison(
@@ -52,9 +54,10 @@ def judge(score: Score, alignment: Alignment, tolerance: float | None = None) ->
         verdict=verdict,
         tolerance=limit if placement else None,
         tolerance_reason=reason,
-        doubtful=not match and alignment.doubtful,
+        doubtful=verdict == "different" and alignment.doubtful,
         regions=regions,
         region_count=count,
         statistics=alignment.statistics,
         placement=placement,
+        congruence=alignment.congruence,
     )

@@ -84,11 +84,14 @@ def _unaligned(comparison: "Comparison") -> str:
     first, second = comparison.a.dimension, comparison.b.dimension
     if first != second:
         return f"A is in {first}-D and B in {second}-D, so they cannot be aligned, and count as different."
+    if comparison.congruence:
+        relation = _relation(comparison.mirrored, comparison.scale)
+        return f"B is {relation}, point for point." if relation else "A and B are the same, point for point."
     if comparison.score.distinct:
         return (
             f"A and B differ, by their distance. Shapes in {first}-D are not aligned, so no place is shown."
         )
     return (
-        f"Shapes in {first}-D are not aligned, so these cannot be confirmed as the same, "
-        "though their distance does not tell them apart."
+        f"No match between A's and B's points was found, though their distance does not tell them apart. "
+        f"Shapes in {first}-D are not aligned any further."
     )

@@ -50,7 +50,11 @@ def deviation_views(comparison: Comparison) -> list[go.Figure]:
     ):
         scale, low, high = colour_scale(comparison, field)
         paint = Paint(values, (low, high), with_unit(title, comparison.unit), scale)
-        views.append(scene([body(shape, frame, paint)], height=HEIGHT, labels=_labels(comparison, frame)))
+        value = "marker.color" if shape.faces is None else "intensity"
+        hover = {"hoverinfo": "all", "hovertemplate": f"%{{{value}:.3~g}} {comparison.unit}<extra></extra>"}
+        views.append(
+            scene([body(shape, frame, paint) | hover], height=HEIGHT, labels=_labels(comparison, frame))
+        )
     return views
 
 

@@ -4,37 +4,9 @@
   const config = { displayModeBar: false, showSendToCloud: false, responsive: true };
   const scenes = [...document.querySelectorAll(".scene")];
   const xyz = ([x, y, z]) => ({ x, y, z });
-  const up = xyz(drawing.flat ? [0, 1, 0] : [0, 0, 1]);
-
-  // The scene's axes run from -1 to 1, and Plotly's camera counts that whole span as 1.
-  function looking(centre, radius, direction) {
-    const distance = Math.min(1.35, 0.14 + 3 * radius);
-    const eye = centre.map((at, i) => at / 2 + distance * direction[i]);
-    return { center: xyz(centre.map((at) => at / 2)), eye: xyz(eye), up };
-  }
-  const whole = looking([0, 0, 0], 1, drawing.flat ? [0, 0, 1] : [0.55, -0.65, 0.52]);
+  const font = { color: getComputedStyle(document.querySelector(".note")).color, family: "system-ui, sans-serif" };
+  const whole = { center: xyz([0, 0, 0]), ...drawing.views?.[0].layout.scene.camera };
   let camera = whole;
-
-  function trace({ geometry, values, scale }, colour) {
-    const hover = colour
-      ? { hoverinfo: "skip" }
-      : { hovertemplate: `%{${geometry.i ? "intensity" : "marker.color"}:.3~g} ${drawing.unit}<extra></extra>` };
-    if (!geometry.i) {
-      const paint = colour ? { color: colour } : { color: values, ...scale };
-      return { type: "scatter3d", mode: "markers", ...geometry, ...hover, marker: { size: drawing.flat ? 3.5 : 2, ...paint } };
-    }
-    const paint = colour ? { color: colour, opacity: 0.45 } : { intensity: values, showscale: false, ...scale };
-    const lighting = { ambient: 0.5, diffuse: 0.55, specular: 0.08, fresnel: 0, facenormalsepsilon: 0, vertexnormalsepsilon: 0 };
-    const lightposition = { x: 4e4, y: 7e4, z: 1e5 };
-    return { type: "mesh3d", flatshading: true, ...geometry, ...hover, ...paint, lighting, lightposition };
-  }
-
-  // A small change is a few pixels of the whole shape, so each is numbered as in the table.
-  function label({ centre }, index) {
-    const ink = "#b84f00";
-    const line = { arrowhead: 0, arrowwidth: 1.2, arrowcolor: ink, ax: 34, ay: -44, standoff: 7 };
-    return { ...xyz(centre), ...line, text: ` ${index + 1} `, bgcolor: ink, font: { color: "#fff", size: 12 } };
-  }
 
   function look(next, except) {
     camera = next;
@@ -45,12 +17,8 @@
     }
   }
 
-  async function draw(scene, traces) {
-    const axis = () => ({ visible: false, range: [-1, 1], showspikes: false });
-    const space = { xaxis: axis(), yaxis: axis(), zaxis: axis(), aspectmode: "cube", dragmode: "orbit" };
-    const layout = { margin: { l: 0, r: 0, t: 0, b: 0 }, paper_bgcolor: "rgba(0,0,0,0)", showlegend: false };
-    const annotations = drawing.regions.slice(0, 9).map(label);
-    await Plotly.newPlot(scene, traces, { ...layout, scene: { ...space, annotations, camera: structuredClone(camera) } }, config);
+  async function draw(scene, { data, layout: { height, ...layout } }) {
+    await Plotly.newPlot(scene, data, { ...layout, font, scene: { ...layout.scene, camera: structuredClone(camera) } }, config);
     // Only the view under the pointer leads, or the two would echo each other for ever.
     const lead = (change) => change["scene.camera"] && scene === leader && look(change["scene.camera"], scene);
     scene.on("plotly_relayouting", lead);
@@ -78,7 +46,6 @@
   }
 
   function chart(id, figure) {
-    const font = { color: getComputedStyle(document.querySelector(".note")).color, family: "system-ui, sans-serif" };
     Plotly.react(id, figure.data, { ...structuredClone(figure.layout), font }, config);
   }
 
@@ -98,8 +65,7 @@
     scenes.forEach((scene, index) => {
       if (scene.parentNode.hidden) return;
       if (scene.data) Plotly.Plots.resize(scene);
-      else if (index < 2) draw(scene, [trace(drawing.shapes[index])]);
-      else draw(scene, drawing.shapes.map((shape, i) => trace(shape, drawing.colours[i])));
+      else draw(scene, drawing.views[index]);
     });
     leader = null;
     look(camera);
@@ -112,9 +78,8 @@
   document.getElementById("reset")?.addEventListener("click", () => fly(whole));
   document.querySelectorAll("#regions tbody tr").forEach((row, index) =>
     row.addEventListener("click", () => {
-      const { centre, radius, direction } = drawing.regions[index];
       document.getElementById("views").scrollIntoView({ block: "nearest", behavior: "smooth" });
-      fly(looking(centre, radius, direction));
+      fly(drawing.close_ups[index]);
     }),
   );
 })();

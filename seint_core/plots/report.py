@@ -1,6 +1,5 @@
 """A comparison as one HTML file that opens offline."""
 
-import base64
 import json
 from collections.abc import Iterable
 from importlib.resources import files
@@ -9,11 +8,11 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from seint_core.comparison import Comparison, Region, Statistics, quantity
+from seint_core.comparison import Comparison, Statistics, quantity
 from seint_core.comparison.sections import AXES
-from seint_core.comparison.surfaces.base import in_space, lengths
 from seint_core.comparison.wording import coordinates
-from seint_core.plots.deviation import colour_scale, cross_section, deviation_histogram
+from seint_core.plots.alignment import close_up, cut_percent, cut_position, deviation_views, overlay
+from seint_core.plots.deviation import cross_section, deviation_histogram
 from seint_core.plots.distributions import histogram_traces
 from seint_core.plots.theme import COLOUR_A, COLOUR_B, figure, with_unit
 from seint_core.polar import features
@@ -29,12 +28,7 @@ def report_html(comparison: Comparison) -> str:
         return (files(__package__) / name).read_text(encoding="utf-8")
 
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    environment.filters.update(quantity=quantity, coordinates=coordinates)
-    # Rounding noise of a copy reads better as nothing than as 3e-14.
-    negligible = 1e-4 * min(comparison.tolerance or 0, 1e-3 * max(comparison.statistics[0].size))
-    environment.filters["as_length"] = lambda value: quantity(
-        value * (abs(value) > negligible), comparison.unit
-    )
+    environment.filters.update(quantity=quantity, coordinates=coordinates, as_length=comparison.length)
     aligned = comparison.placement is not None
     return environment.from_string(read("report.html")).render(
         comparison=comparison,
@@ -62,47 +56,17 @@ def facts(statistics: Statistics) -> Iterable[tuple[str, str]]:
 
 
 def _drawing(comparison: Comparison) -> dict[str, Any]:
-    """What the page's script draws. The shapes are fitted into the unit ball, which WebGL can hold."""
-    placement = comparison.placed()
-    everything = in_space(np.concatenate([painted.shape.vertices for painted in placement.painted]))
-    centre = (everything.min(axis=0) + everything.max(axis=0)) / 2
-    radius = float(lengths(everything - centre).max())
-    shapes = []
-    for (shape, values), field in zip(
-        placement.painted, (placement.deviation.a, placement.deviation.b), strict=True
-    ):
-        colours, low, high = colour_scale(comparison, field)
-        columns = dict(zip("xyz", ((in_space(shape.vertices) - centre) / radius).T, strict=True))
-        arrays = {name: _typed(column, "f4") for name, column in columns.items()}
-        if shape.faces is not None:
-            arrays |= {name: _typed(corner, "u4") for name, corner in zip("ijk", shape.faces.T, strict=True)}
-        scale = {"colorscale": colours, "cmin": low, "cmax": high}
-        shapes.append({"geometry": arrays, "values": _typed(values, "f8"), "scale": scale})
-
-    def view(region: Region) -> dict[str, Any]:
-        return {
-            "centre": ((region.centre - centre) / radius).tolist(),
-            "radius": region.radius / radius,
-            "direction": comparison.viewpoint(region).tolist(),
-        }
-
-    through = comparison.regions[0].centre if comparison.regions else centre
-    cuts = zip(AXES, through, strict=True) if comparison.a.dimension == 3 else ()
+    """What the page's script draws."""
+    worst = next(iter(comparison.regions), None)
+    axes = AXES if comparison.a.dimension == 3 else ()
+    cuts = {axis: cut_position(comparison, axis, cut_percent(comparison, axis, worst)) for axis in axes}
     return {
-        "shapes": shapes,
-        "colours": [COLOUR_A, COLOUR_B],
-        "radius": radius,
-        "flat": comparison.a.dimension < 3,
-        "unit": comparison.unit,
-        "regions": [view(region) for region in comparison.regions],
+        "views": [_json(view) for view in (*deviation_views(comparison), overlay(comparison))],
+        "close_ups": [close_up(comparison, region) for region in comparison.regions],
         "histogram": _json(deviation_histogram(comparison)),
         "sections": [
-            {
-                "axis": axis,
-                "position": float(at),
-                "figure": _json(cross_section(comparison, axis, at)),
-            }
-            for axis, at in cuts
+            {"axis": axis, "position": at, "figure": _json(cross_section(comparison, axis, at))}
+            for axis, at in cuts.items()
         ],
     }
 
@@ -119,8 +83,3 @@ def _descriptor_histogram(comparison: Comparison) -> go.Figure:
 
 def _json(chart: go.Figure) -> dict[str, Any]:
     return json.loads(chart.to_json())
-
-
-def _typed(values: np.ndarray, dtype: str) -> dict[str, str]:
-    """Plotly's form for a binary array."""
-    return {"dtype": dtype, "bdata": base64.b64encode(values.astype("<" + dtype).tobytes()).decode()}

@@ -1,5 +1,7 @@
 """Shape -> Measure: a few thousand points that stand for a surface or a large cloud, with little noise."""
 
+from __future__ import annotations  # Naming np.random would import it.
+
 from dataclasses import replace
 
 import numpy as np

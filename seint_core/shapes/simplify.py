@@ -1,10 +1,13 @@
 """Lighter and finer copies of a shape, for drawing."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from seint_core.shapes.shape import Shape
+
+_ROUNDS = 24
 
 
 def lighter(shape: Shape, faces: int = 30_000) -> tuple[Shape, np.ndarray]:
@@ -34,25 +37,55 @@ def finer(shape: Shape, faces: int = 30_000) -> Shape:
     """The same surface with its long edges halved, up to `faces` triangles, so it can be painted and bent."""
     if shape.faces is None:
         return shape
-    vertices, triangles = shape.vertices, shape.faces
-    longest_allowed = np.sqrt(shape.face_areas.sum()) / 28
-    while (room := faces - len(triangles)) > 0:
-        corners = vertices[triangles]
-        lengths = np.linalg.norm(corners - np.roll(corners, -1, axis=1), axis=2)
-        longest = lengths.max(axis=1)
-        # The longest go first, so that running out of room leaves an even mesh.
-        split = np.flatnonzero(longest > max(longest_allowed, 0.7 * longest.max()))[:room]
-        if not len(split):
-            break
-        first = lengths[split].argmax(axis=1)
-        start, end, apex = (triangles[split, (first + step) % 3] for step in range(3))
-        edges = np.minimum(start, end) * len(vertices) + np.maximum(start, end)
-        _, once, middle = np.unique(edges, return_index=True, return_inverse=True)
-        middle += len(vertices)
-        vertices = np.vstack([vertices, (vertices[start[once]] + vertices[end[once]]) / 2])
-        halves = np.column_stack([start, middle, apex, middle, end, apex]).reshape(-1, 3)
-        triangles = np.vstack([np.delete(triangles, split, axis=0), halves])
+    longest = np.sqrt(shape.face_areas.sum()) / 28
+    vertices, triangles = split_long_edges(shape.vertices, shape.faces, lambda middles, spans: longest, faces)
     return replace(shape, vertices=vertices, faces=triangles, weights=None)
+
+
+def split_long_edges(
+    vertices: np.ndarray,
+    faces: np.ndarray,
+    allowed: Callable[[np.ndarray, np.ndarray], np.ndarray],
+    most: int,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Halves edges longer than `allowed(middles, lengths)`, worst first, up to `most` triangles."""
+    for _ in range(_ROUNDS):
+        ends = np.roll(faces, -1, axis=1)
+        keys, edges, uses = np.unique(
+            (np.minimum(faces, ends) << 32 | np.maximum(faces, ends)).ravel(),
+            return_inverse=True,
+            return_counts=True,
+        )
+        first, second = vertices[keys >> 32], vertices[keys & 0xFFFFFFFF]
+        middles, spans = (first + second) / 2, np.linalg.norm(first - second, axis=1)
+        excess = spans / allowed(middles, spans)
+        # Only a triangle's longest edge asks to be split, which turns slivers into fewer, rounder pieces.
+        edges = edges.reshape(-1, 3)
+        wanted = np.unique(edges[np.arange(len(edges)), spans[edges].argmax(axis=1)])
+        wanted = wanted[excess[wanted] > max(1, excess[wanted].max() / 3)]
+        wanted = wanted[np.argsort(-excess[wanted])]
+        wanted = wanted[uses[wanted].cumsum() <= most - len(faces)]
+        if not len(wanted):
+            break
+        new_vertex = np.full(len(keys), -1)
+        new_vertex[wanted] = len(vertices) + np.arange(len(wanted))
+        vertices, faces = np.concatenate([vertices, middles[wanted]]), _split(faces, new_vertex[edges])
+    return vertices, faces
+
+
+def _split(faces: np.ndarray, middles: np.ndarray) -> np.ndarray:
+    """`middles[f, i]` is the new vertex on the edge that leaves corner i, or -1. No cracks are left."""
+    done = []
+    while len(faces):
+        whole = (middles < 0).all(axis=1)
+        done.append(faces[whole])
+        faces, middles = faces[~whole], middles[~whole]
+        turn = (np.where(middles < 0, 2**62, middles).argmin(axis=1)[:, None] + np.arange(3)) % 3
+        (p, q, r), (m, qr, rp) = (np.take_along_axis(array, turn, axis=1).T for array in (faces, middles))
+        none = np.full(len(m), -1)
+        faces = np.hstack([[p, m, r], [m, q, r]]).T
+        middles = np.hstack([[none, none, rp], [none, qr, none]]).T
+    return np.concatenate(done)
 
 
 def _merge(vertices: np.ndarray, triangles: np.ndarray, side: float) -> np.ndarray:

@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 from manifold3d import Manifold
@@ -190,3 +192,32 @@ def test_a_misfit_does_not_pass_for_noise(names):
 
 def test_noise_wider_than_the_spacing_is_still_noise(rng):
     assert verdict(box(3, 2, 1), scan(box(3, 2, 1), 100_000, rng, 0.02), rng) == "same"
+
+
+@pytest.mark.parametrize("count", [60, 20_000])
+@pytest.mark.parametrize(
+    ("stretch", "verdict"),
+    [
+        ([1] * 6, "same"),
+        ([-1] + [1] * 5, "mirrored"),
+        ([25.4] * 6, "scaled"),
+        ([1.02] + [1] * 5, "different"),
+    ],
+)
+def test_a_copy_in_many_dimensions_is_recognised(rng, count, stretch, verdict):
+    points = rng.normal(size=(count, 6))
+    copy = rng.permutation(posed(sc.Shape(points * stretch), rng).vertices).astype("float32")
+    result = compare(points, copy)
+    assert (result.verdict, result.mirrored) == (verdict, verdict == "mirrored")
+    assert result.scale == pytest.approx(25.4 if verdict == "scaled" else 1)
+
+
+def test_too_few_points_to_fill_their_dimensions_have_no_mirror_image(rng):
+    points = rng.normal(size=(4, 9))
+    assert compare(points, points * ([-1] + [1] * 8)).verdict == "same"
+
+
+def test_any_two_gallery_outlines_get_a_verdict(rng):
+    for a, b in itertools.product(sc.gallery.OUTLINES, repeat=2):
+        verdict = compare(sc.gallery.get(a), posed(sc.gallery.get(b), rng)).verdict
+        assert verdict == ("same" if a == b else "different"), (a, b)
