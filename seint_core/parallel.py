@@ -107,3 +107,11 @@ class _Blas:
 
 
 _blas = _Blas()
+
+
+@functools.cache
+def keep_blas_single_threaded() -> contextlib.ExitStack:
+    """For a server: after each product BLAS's idle threads spin, and take a core from everything else."""
+    stack = contextlib.ExitStack()
+    stack.enter_context(_blas.single_threaded())
+    return stack

@@ -6,9 +6,11 @@ import streamlit as st
 
 from pages.widgets import settings, text
 from pages.widgets.reference_editor import check_backend
+from seint_core.parallel import keep_blas_single_threaded
 
 
 def run_page(page: Any) -> None:
+    keep_blas_single_threaded()
     st.session_state["page"] = page.title
     settings.restore()
     check_backend()

@@ -72,7 +72,7 @@ def close_up(comparison: Comparison, region: Region) -> dict[str, Any]:
     # The frame's unit ball is 1 across in camera units.
     target = np.array([*_centre(comparison, region, frame).values()]) / 2
     side = comparison.viewpoint(region) if dimension == 3 else np.array([0, -1, 0])
-    eye = target + side * np.clip(3 * region.radius / frame.reach, 0.22, 1.4)
+    eye = target + side * np.clip(3 * region.radius / frame.reach, 0.42, 1.4)
     up = (0, 1, 0) if abs(side[2]) > 0.9 else (0, 0, 1)
     vectors = {"center": target, "eye": eye, "up": up}
     return {name: dict(zip("xyz", map(float, vector), strict=True)) for name, vector in vectors.items()}

@@ -67,14 +67,15 @@ def running_trace(history: Sequence[Mapping[str, float]], span: int, *, height: 
             "name": name,
             "x": np.arange(1 - len(history), 1),
             "y": np.array([reading[name] for reading in history]),
-            "mode": "lines+markers",
-            "marker": {"size": [0] * (len(history) - 1) + [8], "opacity": 1, "line": {"width": 0}},
+            "mode": "lines",
             "line": DISTANCE_STYLES[name],
             "showlegend": False,
-            "cliponaxis": False,
         }
         for name in history[-1]
     ]
+    dots = {"size": 8, "color": [DISTANCE_STYLES[name]["color"] for name in history[-1]]}
+    newest = {"x": [0] * len(history[-1]), "y": list(history[-1].values()), "hoverinfo": "skip"}
+    traces.append(newest | {"type": "scatter", "mode": "markers", "marker": dots, "showlegend": False})
     top = 1.1 * max(max(reading.values()) for reading in history) or 1
     x_axis = {"range": [-max(9, min(span, len(history))), 1]}
     return figure(

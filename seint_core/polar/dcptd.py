@@ -49,7 +49,8 @@ class PolarField:
         """A new (a, n) array: `factor` times the DcPTD for those references."""
         xp = namespace(self.radii)
         if self._sums is not None:
-            return xp.ascontiguousarray(self._sums[references]) * factor
+            sums = self._sums[references]
+            return xp.multiply(sums, factor, out=xp.empty(sums.shape, dtype=sums.dtype))
         costs = self._coupling.costs(self._support[references])
         moments = costs @ self._moments.T
         if (vanished := moments[:, 0] <= TIE).any():

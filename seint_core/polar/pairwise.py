@@ -36,8 +36,8 @@ def pairwise_sums(coordinates: Array, radii: Array, charges: Array, power: float
     host_radii = to_host(radii)
     columns = xp.ascontiguousarray(charges.T)
 
-    def tile(rows: slice, start: int, stop: int) -> Array:
-        squares = xp.empty((rows.stop - rows.start, stop - start), dtype=dtype)
+    def tile(rows: slice, start: int, stop: int, room: Array) -> Array:
+        squares = room[: (rows.stop - rows.start) * (stop - start)].reshape(-1, stop - start)
         reach = float(host_radii[rows.stop - 1]) * (1 + _SAFE_GAP)
         close = min(max(int(host_radii.searchsorted(reach, side="right")), start), stop)
         if close > start:
@@ -50,16 +50,17 @@ def pairwise_sums(coordinates: Array, radii: Array, charges: Array, power: float
 
     def share(thread: int) -> Array:
         sums = xp.zeros_like(columns)
+        room = xp.empty(min(height, count) * min(width, count), dtype=dtype)
         for top in range(thread * height, count, threads * height):
             rows = slice(top, min(top + height, count))
             for start in range(top, count, width):
                 stop = min(start + width, count)
-                distances = tile(rows, start, stop)
+                distances = tile(rows, start, stop, room)
                 sums[rows] += distances @ columns[start:stop]
                 if (mirrored := max(start, rows.stop)) < stop:
                     sums[mirrored:stop] += distances[:, mirrored - start :].T @ columns[rows]
         return sums
 
-    threads = thread_count(count * count * len(charges) / 10, xp)
+    threads = thread_count(count * count * (len(charges) + len(coordinates)) / 3, xp)
     first, *others = thread_map(share, range(threads), threads)
     return sum(others, first).T

@@ -46,8 +46,7 @@ class PolarCoupling:
             means = _sum_by(
                 self._groups, values.take(self._tied, axis=1) * self._tie_shares, self._group_count
             )
-            for row, mean in zip(values, means.astype(values.dtype), strict=True):
-                row[self._tied] = mean[self._groups]
+            values[:, self._tied] = means.astype(values.dtype).take(self._groups, axis=1)
         return values
 
     def _split_points_among(self, atoms: int) -> None:
@@ -70,10 +69,12 @@ class PolarCoupling:
         tied = follows.copy()
         tied[:-1] |= close
         self._tied = xp.flatnonzero(tied)
-        radii, opens = radii[self._tied], ~follows[self._tied]
-        # In a dense cloud neighbours chain up without end, so long chains are cut by width.
-        piece = ((radii - radii[opens][opens.cumsum() - 1]) * (1 / _WIDEST_TIE)).astype(xp.int64)
-        opens[1:] |= piece[1:] != piece[:-1]
+        opens = ~follows[self._tied]
+        if len(opens) * TIE > _WIDEST_TIE:
+            # In a dense cloud neighbours chain up without end, so long chains are cut by width.
+            radii = radii[self._tied]
+            piece = ((radii - radii[opens][opens.cumsum() - 1]) * (1 / _WIDEST_TIE)).astype(xp.int64)
+            opens[1:] |= piece[1:] != piece[:-1]
         self._groups = opens.cumsum() - 1
         self._group_count = int(self._groups[-1]) + 1
         weights = xp.ones(len(radii)) if self._weights is None else self._weights[self._tied]

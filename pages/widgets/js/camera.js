@@ -5,6 +5,7 @@ import { apply, cross, transpose, unit } from "./rotation.js";
 const DEGREES_PER_PIXEL = 0.55;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const FLIGHT_MS = 500;
+const SOFTWARE_FRAME_MS = 95;
 
 const list = ({ x, y, z }) => [x, y, z];
 const point = ([x, y, z]) => ({ x, y, z });
@@ -14,7 +15,8 @@ export class Camera {
   #home;
   #current;
   #focus;
-  #frame = null;
+  #following = false;
+  #software = false;
 
   constructor(figure, { posed, group }) {
     Object.assign(this, { figure, posed, group });
@@ -34,8 +36,11 @@ export class Camera {
 
   start() {
     const { plot, channel } = this.figure;
+    const gl = plot.querySelector("canvas")?.getContext("webgl");
+    const renderer = gl?.getExtension("WEBGL_debug_renderer_info")?.UNMASKED_RENDERER_WEBGL;
+    this.#software = Boolean(renderer) && /swiftshader|llvmpipe|basic render/i.test(gl.getParameter(renderer));
     const moved = (change) => {
-      if (!change["scene.camera"] || this.posed || this.moving) return;
+      if (!change["scene.camera"] || this.posed || this.#following) return;
       this.#current = change["scene.camera"];
       if (this.group) publish(`camera ${this.group}`, { from: this, camera: this.#current });
     };
@@ -55,6 +60,8 @@ export class Camera {
 
   // `focus` is a camera to fly to; null is the whole shape.
   after({ focus = null }) {
+    // Plotly draws every frame a second time, for hovering, and has no setting to stop that.
+    if (this.posed) this.figure.plot._fullLayout.scene._scene?.glplot?.objects.forEach((object) => (object.drawPick = null));
     if (JSON.stringify(focus) === JSON.stringify(this.#focus ?? null)) return;
     this.#focus = focus;
     this.#fly(focus ?? this.#home);
@@ -78,15 +85,17 @@ export class Camera {
     return { center: ORIGIN, eye: back(this.#home.eye), up: back(this.#home.up) };
   }
 
-  #move(camera) {
+  async #move(camera) {
     this.#current = camera;
-    this.#frame ??= requestAnimationFrame(async () => {
-      this.#frame = null;
-      if (!this.figure.ready) return;
-      this.moving = true;
-      await Plotly.relayout(this.figure.plot, { "scene.camera": structuredClone(this.#current) });
-      this.moving = false;
-    });
+    if (this.#following) return;
+    this.#following = true;
+    for (let shown; shown !== this.#current && this.figure.ready; ) {
+      shown = this.#current;
+      await Plotly.relayout(this.figure.plot, { "scene.camera": structuredClone(shown) });
+      // Without a GPU, drawing flat out would leave no time to show Python's answers.
+      await new Promise((resume) => (this.#software ? setTimeout(resume, SOFTWARE_FRAME_MS) : requestAnimationFrame(resume)));
+    }
+    this.#following = false;
   }
 
   #grip() {
