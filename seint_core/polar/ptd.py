@@ -69,12 +69,10 @@ class PolarCoupling:
         tied = follows.copy()
         tied[:-1] |= close
         self._tied = xp.flatnonzero(tied)
-        opens = ~follows[self._tied]
-        if len(opens) * TIE > _WIDEST_TIE:
-            # In a dense cloud neighbours chain up without end, so long chains are cut by width.
-            radii = radii[self._tied]
-            piece = ((radii - radii[opens][opens.cumsum() - 1]) * (1 / _WIDEST_TIE)).astype(xp.int64)
-            opens[1:] |= piece[1:] != piece[:-1]
+        radii, opens = radii[self._tied], ~follows[self._tied]
+        # In a dense cloud neighbours chain up without end, so long chains are cut by width.
+        piece = ((radii - radii[opens][opens.cumsum() - 1]) * (1 / _WIDEST_TIE)).astype(xp.int64)
+        opens[1:] |= piece[1:] != piece[:-1]
         self._groups = opens.cumsum() - 1
         self._group_count = int(self._groups[-1]) + 1
         weights = xp.ones(len(radii)) if self._weights is None else self._weights[self._tied]
