@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from seint_core import backend as backends
+from tests.browser import chromium
 
 settings.register_profile(
     "quick",
@@ -40,3 +41,9 @@ def data():
     if "SEINT_DATA" not in os.environ:
         pytest.skip("set SEINT_DATA to the folder of public data sets (docs/benchmarks.md)")
     return Path(os.environ["SEINT_DATA"])
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with chromium() as launched:
+        yield launched

@@ -9,12 +9,6 @@ def address():
         yield url
 
 
-@pytest.fixture(scope="session")
-def browser():
-    with real.chromium() as launched:
-        yield launched
-
-
 @pytest.fixture
 def visit(browser, address):
     """Opens a page. The test fails if it raised, in Python or JavaScript, or asked another host for anything."""

@@ -59,13 +59,12 @@ def test_the_figures_are_valid_and_hold_each_whole_shape(drilled):
     assert (histogram.layout.yaxis.type, section.layout.xaxis.title.text) == ("log", "y")
 
 
-def test_the_report_works_offline_and_keeps_names_as_text(drilled, tmp_path):
+def test_the_report_works_offline_and_keeps_names_as_text(drilled, tmp_path, browser):
     named = compare(sc.Shape(drilled.a.vertices, drilled.a.faces, name=NAME, notes=(NAME,)), drilled.b)
     flat, unaligned = (
         compare(sc.gallery.get("cat"), sc.gallery.get("fish")),
         compare(sc.gallery.get("cat"), drilled.a),
     )
-    with chromium() as browser:
         page, problems = browser.new_page(), []
         page.on("pageerror", lambda error: problems.append(error))
         page.on("console", lambda message: message.type == "error" and problems.append(message.text))
@@ -95,6 +94,7 @@ def test_the_report_works_offline_and_keeps_names_as_text(drilled, tmp_path):
         page.get_by_text("Show 1").click()
         until(page, lambda: (np.linalg.norm(eyes(), axis=1) < 0.6).all())
     assert problems == []
+    page.context.close()
 
 
 @pytest.fixture
