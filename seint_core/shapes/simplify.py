@@ -98,7 +98,12 @@ def _merge(vertices: np.ndarray, triangles: np.ndarray, side: float) -> np.ndarr
     stand_in = np.zeros(len(vertices), dtype=np.int64)
     stand_in[used[order]] = used[order[first]][box]
     merged = stand_in[triangles]
-    merged = merged[(merged != np.roll(merged, 1, axis=1)).all(axis=1)]
+    whole = (merged != np.roll(merged, 1, axis=1)).all(axis=1)
+    merged = merged[whole]
+    # A triangle that was turned over would be lit from behind, and show as a dark fleck.
+    old, new = (vertices[faces[:, 1:]] - vertices[faces[:, :1]] for faces in (triangles[whole], merged))
+    turned_over = np.linalg.det(old @ new.swapaxes(1, 2)) < 0
+    merged[turned_over] = merged[turned_over, ::-1]
     return merged[np.unique(_row_keys(np.sort(merged, axis=1)), return_index=True)[1]]
 
 

@@ -13,7 +13,7 @@ from seint_core.cli import main
 from seint_core.comparison import aligned_file, deviation_ply, json_text, transform_text
 from seint_core.plots.deviation import cross_section, deviation_histogram
 from seint_core.plots.report import report_html
-from tests.browser import chromium, drag, middle, until
+from tests.browser import drag, middle, until
 from tests.comparison.pairs import box, compare, scan
 from tests.geometry import as_trimesh, posed
 
@@ -65,34 +65,34 @@ def test_the_report_works_offline_and_keeps_names_as_text(drilled, tmp_path, bro
         compare(sc.gallery.get("cat"), sc.gallery.get("fish")),
         compare(sc.gallery.get("cat"), drilled.a),
     )
-        page, problems = browser.new_page(), []
-        page.on("pageerror", lambda error: problems.append(error))
-        page.on("console", lambda message: message.type == "error" and problems.append(message.text))
-        page.on("request", lambda request: request.url.startswith("file:") or problems.append(request.url))
-        for index, result in enumerate((unaligned, flat, named)):
-            (path := tmp_path / f"{index}.html").write_text(report_html(result), encoding="utf-8")
-            page.goto(path.as_uri())
-            page.locator("#histogram .main-svg").first.wait_for()
-            assert page.locator(".sentence").inner_text() == result.sentence
-        assert NAME in page.locator(".files").inner_text()
-        assert page.locator("#histogram .legendtext").first.text_content() == f"A: {NAME}"
-        assert page.locator("img").count() == 0
+    page, problems = browser.new_page(), []
+    page.on("pageerror", lambda error: problems.append(error))
+    page.on("console", lambda message: message.type == "error" and problems.append(message.text))
+    page.on("request", lambda request: request.url.startswith("file:") or problems.append(request.url))
+    for index, result in enumerate((unaligned, flat, named)):
+        (path := tmp_path / f"{index}.html").write_text(report_html(result), encoding="utf-8")
+        page.goto(path.as_uri())
+        page.locator("#histogram .main-svg").first.wait_for()
+        assert page.locator(".sentence").inner_text() == result.sentence
+    assert NAME in page.locator(".files").inner_text()
+    assert page.locator("#histogram .legendtext").first.text_content() == f"A: {NAME}"
+    assert page.locator("img").count() == 0
 
-        def cameras():
-            return page.evaluate(
-                "[...document.querySelectorAll('.scene')].slice(0, 2).map(s => s._fullLayout.scene._scene.getCamera())"
-            )
+    def cameras():
+        return page.evaluate(
+            "[...document.querySelectorAll('.scene')].slice(0, 2).map(s => s._fullLayout.scene._scene.getCamera())"
+        )
 
-        def eyes():
-            return np.array([list(camera["eye"].values()) for camera in cameras()])
+    def eyes():
+        return np.array([list(camera["eye"].values()) for camera in cameras()])
 
-        before = eyes()
-        page.locator("#views").scroll_into_view_if_needed()
-        x, y = middle(page.locator(".scene").first)
-        drag(page, (x, y), (x + 80, y))
-        until(page, lambda: np.abs(eyes()[1] - before[1]).max() > 0.1 and np.allclose(*eyes(), atol=0.02))
-        page.get_by_text("Show 1").click()
-        until(page, lambda: (np.linalg.norm(eyes(), axis=1) < 0.6).all())
+    before = eyes()
+    page.locator("#views").scroll_into_view_if_needed()
+    x, y = middle(page.locator(".scene").first)
+    drag(page, (x, y), (x + 80, y))
+    until(page, lambda: np.abs(eyes()[1] - before[1]).max() > 0.1 and np.allclose(*eyes(), atol=0.02))
+    page.get_by_text("Show 1").click()
+    until(page, lambda: (np.linalg.norm(eyes(), axis=1) < 0.6).all())
     assert problems == []
     page.context.close()
 

@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
+import trimesh
 
 import seint_core as sc
 from benchmarks.harness import stacked_meshes
 from seint_core.backend import to_host
+from seint_core.inputs import as_shape
 from seint_core.shapes import sample
 from seint_core.shapes.simplify import lighter
 from tests.geometry import as_trimesh, posed, remeshed, rms_radius
@@ -84,3 +86,8 @@ def test_a_lighter_copy_keeps_the_form(mesh):
     assert 1500 < len(light.faces if mesh else light.vertices) <= 3000
     assert np.array_equal(light.vertices, shape.vertices[source])
     assert sc.distance(light, shape, size="ignore") < 0.03
+
+
+def test_a_lighter_copy_faces_outward_everywhere():
+    light = as_trimesh(lighter(as_shape(trimesh.creation.icosphere(6)), 3000)[0])
+    assert ((light.face_normals * light.triangles_center).sum(axis=1) > 0).mean() > 0.999
