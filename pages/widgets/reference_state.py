@@ -83,7 +83,7 @@ def atom_gestures(index: int) -> Callable[[Event], None]:
     """Hears a figure in which that reference's atoms are handles."""
 
     def hear(event: Event) -> None:
-        if not editable(index):
+        if event["gesture"] == "pick" or not editable(index):
             return
         atoms = list(recipe().rows[index])
         span = slice(event.get("index", len(atoms)), event.get("index", len(atoms)) + 1)

@@ -1,7 +1,9 @@
+import itertools
+
 import numpy as np
 import pytest
 
-from tests.browser import drag, figure, pixel, reading, trace, until
+from tests.browser import drag, figure, middle, pixel, reading, trace, until
 
 SHAPE = -2  # The last trace is the hover ring.
 
@@ -56,3 +58,15 @@ def test_the_student_drags_a_point_and_draws_an_outline(visit):
         page.mouse.move(*pixel(page, "lesson-1", *corner), steps=4)
     page.mouse.up()
     until(page, lambda: max(trace(page, "lesson-1", SHAPE, "x")) == pytest.approx(30, abs=2))
+
+
+def test_hovering_and_picking_work_in_3d_too(visit):
+    page = visit("/learn?step=6&space=3-D&a=vase&b=mug")
+    first = int(np.argmin(trace(page, "lesson-2", 1, "x")))
+    x, y = middle(figure(page, "lesson-1"))
+    offsets = itertools.cycle(range(-40, 40, 7))
+    until(page, lambda: page.mouse.move(x + next(offsets), y + 30) or trace(page, "lesson-2", -1, "x"))
+    page.wait_for_timeout(500)
+    page.mouse.down()
+    page.mouse.up()
+    until(page, lambda: np.argmin(trace(page, "lesson-2", 1, "x")) != first)
