@@ -18,6 +18,7 @@ from seint_core.explore.turning import SEINT, readings, readings_on_the_way, wit
 from seint_core.plots import distributions
 from seint_core.plots.shapes import specimen_view
 from seint_core.plots.theme import COLOUR_A, COLOUR_B, DISTANCE_STYLES
+from seint_core.shapes.units import symbol
 
 COLUMNS = [5, 5, 3]
 ANSWERS_SHOWN = 90
@@ -81,7 +82,7 @@ def show_values(pose: Pair, values: dict[str, float], noise: float | None) -> No
         text.reading(
             pose.options.name if name == SEINT else name,
             value,
-            pose.score.unit if name == SEINT else pose.a.cloud.unit_symbol,
+            pose.score.unit if name == SEINT else symbol(pose.a.cloud.units),
             remarks.get(name, ""),
             DISTANCE_STYLES[name],
         )

@@ -13,7 +13,7 @@ from pages.widgets.picker import pick_shapes
 from pages.widgets.reference_editor import reference_editor
 from pages.widgets.settings import bound, remember
 from seint_core.explore import Pair, lesson
-from seint_core.explore.turning import readings, with_b_turned
+from seint_core.explore.turning import with_b_turned
 from seint_core.plots import lesson as figures
 from seint_core.plots.theme import DISTANCE_STYLES
 
@@ -50,15 +50,13 @@ def ignore(event: live.Event) -> None:
 
 
 def coordinates(pair: Pair, index: int) -> None:
-    itself = remember("itself", pair, lambda: Pair(pair.a, pair.a, pair.options))
-    turn = remember("full turn", itself, lambda: lesson.full_turn(itself))
+    itself = Pair(pair.a, pair.a, pair.options)
+    turn = remember("full turn", pair, lambda: lesson.full_turn(itself))
     pose = with_b_turned(itself, (state["angle"], 0, 0))
-    show(pair, figures.coordinates(pose, state["angle"], turn))
+    values = lesson.both_distances(pose)
+    show(pair, figures.coordinates(pose, state["angle"], values, turn))
     live.slider("Turn the orange copy", "angle", 360, "°")
-    values = readings(pose)
-    text.row_of(
-        [text.reading(name, values[name], style=DISTANCE_STYLES[name]) for name in ("Wasserstein", "SEINT")]
-    )
+    text.row_of([text.reading(name, value, style=DISTANCE_STYLES[name]) for name, value in values.items()])
 
 
 def radii(pair: Pair, index: int) -> None:

@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from pages.widgets import live
+from pages.widgets.lesson_text import BLIND_SPOTS, STEPS
 from pages.widgets.text import notice
 from seint_core import gallery
 from seint_core.backend import BACKENDS
@@ -21,7 +22,6 @@ SAMPLE_COUNTS = (512, 1024, 2048, 4096, 8192)
 REACHES = (0.25, 4.0)
 POWERS = (0.25, 4.0)
 MOST_SEED = 9999
-STEPS = 10
 VIEWS = ("Deviation", "Overlaid", "Cross-section", "DcPTD", "PTD")
 
 
@@ -98,12 +98,12 @@ SETTINGS = {
     "view": _choice(None, VIEWS),
     "axis": _choice("y", "xyz"),
     "tolerance": _number(None, 0.0, 1e60),
-    "step": _number(1, 1, STEPS),
+    "step": _number(1, 1, len(STEPS)),
     "space": _choice("2-D", ("2-D", "3-D")),
     "outline": _choice("cat", gallery.OUTLINES),
     "other": _choice("fish", gallery.OUTLINES),
     "angle": _number(70, 0, 360),
-    "blind": _choice("mirror", ("mirror", "dent", "twist")),
+    "blind": _choice("mirror", BLIND_SPOTS),
 }
 
 

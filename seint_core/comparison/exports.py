@@ -7,9 +7,9 @@ import numpy as np
 from seint_core.comparison.display import paint
 from seint_core.comparison.placement import DISPLAY_FACES
 from seint_core.comparison.result import Comparison
-from seint_core.comparison.surfaces.base import in_space
 from seint_core.errors import OptionError, check_choice
 from seint_core.shapes import Shape
+from seint_core.shapes.frames import padded
 
 
 def json_text(comparison: Comparison) -> str:
@@ -32,7 +32,7 @@ def aligned_file(comparison: Comparison, format: str = "ply") -> bytes:
     import trimesh
 
     return trimesh.exchange.stl.export_stl(
-        trimesh.Trimesh(in_space(shape.vertices), shape.faces, process=False)
+        trimesh.Trimesh(padded(shape.vertices), shape.faces, process=False)
     )
 
 
@@ -47,7 +47,7 @@ def deviation_ply(comparison: Comparison, shape: str = "b") -> bytes:
 
 def _ply(shape: Shape, deviation: np.ndarray | None = None) -> bytes:
     """trimesh writes PLY in single precision, which would move a shape that lies far from the origin."""
-    columns = dict(zip("xyz", in_space(shape.vertices).T, strict=True))
+    columns = dict(zip("xyz", padded(shape.vertices).T, strict=True))
     if deviation is not None:
         columns["deviation"] = deviation
     header = ["ply", "format binary_little_endian 1.0", f"element vertex {len(shape.vertices)}"]

@@ -19,7 +19,7 @@ from seint_core.comparison.statistics import Statistics
 from seint_core.comparison.viewpoints import viewpoint
 from seint_core.errors import OptionError, SeintError, check_choice
 from seint_core.shapes import Shape
-from seint_core.shapes.units import SYMBOLS
+from seint_core.shapes.units import symbol
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -79,8 +79,7 @@ class Comparison:
     @property
     def unit(self) -> str:
         """The symbol of the unit of lengths; empty where the files declare none."""
-        units = self.placement.units if self.placement else self.a.units
-        return SYMBOLS[units] if units else ""
+        return symbol(self.placement.units if self.placement else self.a.units)
 
     @property
     def transform(self) -> np.ndarray | None:

@@ -8,7 +8,7 @@ from seint_core.polar import Options
 from seint_core.polar.metric import measures, reduce_references, reference_distances, size_factor
 from seint_core.shapes import Measure, Shape
 from seint_core.shapes.sampling import is_used_whole
-from seint_core.shapes.units import SYMBOLS, conversion
+from seint_core.shapes.units import conversion, symbol
 
 # What a turned copy scores, at most, when no sampling is involved, in RMS radii.
 ROUNDING = 1e-5
@@ -90,4 +90,4 @@ def _unit(units: str | None, options: Options) -> str:
     if options.size == "ignore":
         return "RMS radii" if options.power == 1 else ""
     power = {1: "", 2: "²", 3: "³"}.get(options.power, f"^{options.power:g}")  # type: ignore[call-overload]
-    return SYMBOLS[units] + power if units else ""
+    return symbol(units) + power if units else ""

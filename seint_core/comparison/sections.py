@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seint_core.comparison.surfaces.base import in_space, thinned
+from seint_core.comparison.surfaces.base import thinned
 from seint_core.shapes import Shape
+from seint_core.shapes.frames import padded
 
 AXES = ("x", "y", "z")
 # A cloud has no outline, so the points of a slab this thick, as a share of its size, stand for one.
@@ -28,7 +29,7 @@ class Section(NamedTuple):
 def outline(shape: Shape, axis: str, position: float) -> np.ndarray:
     import igl
 
-    vertices, along = in_space(shape.vertices), AXES.index(axis)
+    vertices, along = padded(shape.vertices), AXES.index(axis)
     heights = vertices[:, along] - position
     if shape.faces is None:
         near = vertices[np.abs(heights) <= _SLAB / 2 * np.ptp(vertices, axis=0).max()]

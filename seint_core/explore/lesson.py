@@ -34,12 +34,14 @@ def six_points(a: Specimen | None = None) -> Pair:
     return Pair(a or as_given(_SIX_POINTS, "A"), as_given(_OTHER_SIX_POINTS, "B"), options)
 
 
-def full_turn(pair: Pair, step: int = 10) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Angles, and the Wasserstein and SEINT distances with B turned by each."""
-    angles = np.arange(0, 361, step)
-    poses = [with_b_turned(pair, (angle, 0, 0)) for angle in angles.tolist()]
-    exact = [baselines.wasserstein(pose.a.cloud, pose.b.cloud) for pose in poses]
-    return angles, np.array(exact), np.array([pose.score.distance for pose in poses])
+def both_distances(pair: Pair) -> dict[str, float]:
+    """One that depends on pose and one that does not, by name."""
+    return {"Wasserstein": baselines.wasserstein(pair.a.cloud, pair.b.cloud), "SEINT": pair.score.distance}
+
+
+def full_turn(pair: Pair, step: int = 10) -> dict[int, dict[str, float]]:
+    """`both_distances` for each angle that B is turned by."""
+    return {angle: both_distances(with_b_turned(pair, (angle, 0, 0))) for angle in range(0, 361, step)}
 
 
 def radial_plan(features: Features, atoms: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -133,7 +135,7 @@ def twisted_planks(options: Options) -> Pair:
     """A grid of points, and the same points twisted half a turn, which keeps every radius."""
     along, across = (axis.ravel() for axis in np.meshgrid(np.linspace(-50, 50, 31), np.linspace(-20, 20, 11)))
     section = across * np.exp(1j * np.pi * along / 100)
-    flat = padded(np.column_stack([along, across]), 3)
+    flat = padded(np.column_stack([along, across]))
     twisted = np.column_stack([along, section.real, section.imag])
     return Pair(as_given(flat, "plank"), as_given(twisted, "twisted plank"), options)
 

@@ -7,7 +7,7 @@ import numpy as np
 from seint_core.backend import to_host
 from seint_core.shapes import Shape
 from seint_core.shapes.topology import is_closed
-from seint_core.shapes.units import SYMBOLS
+from seint_core.shapes.units import symbol
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Description:
     def size(self) -> str:
         """Such as "7 × 5 × 1.5 mm"."""
         sides = " × ".join(f"{side:.6g}" for side in self.extents)
-        return f"{sides} {SYMBOLS[self.units]}" if self.units else sides
+        return f"{sides} {symbol(self.units)}".rstrip()
 
 
 def describe(shape: Shape) -> Description:

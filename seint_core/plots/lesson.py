@@ -51,12 +51,14 @@ def _moving(trace: Trace, x: np.ndarray, y: np.ndarray) -> Trace:
     return trace | {"meta": trace.get("meta", {}) | {"frames": frames}}
 
 
-def coordinates(pose: Pair, angle: float, turn: tuple[np.ndarray, np.ndarray, np.ndarray]) -> list[go.Figure]:
-    """`pose` is A against a copy turned by `angle`, and `turn` its `full_turn`."""
+def coordinates(
+    pose: Pair, angle: float, values: dict[str, float], turn: dict[int, dict[str, float]]
+) -> list[go.Figure]:
+    """`pose` is A against a copy turned by `angle`, `values` its `both_distances`, `turn` its `full_turn`."""
     board = Board.of(pose)
     pairs = board.path(segments(*baselines.matching(pose.a.cloud, pose.b.cloud)), _FAINT)
-    now = np.array([[angle, baselines.wasserstein(pose.a.cloud, pose.b.cloud)], [angle, pose.score.distance]])
-    curves = [_curve("Wasserstein", turn[0], turn[1]), _curve("SEINT", turn[0], turn[2])]
+    now = np.array([[angle, value] for value in values.values()])
+    curves = [_curve(name, list(turn), [at[name] for at in turn.values()]) for name in values]
     marker = _PLANE.dots(now, COLOUR_B, 12) | {"hoverinfo": "skip"}
     return [
         board.show([pairs, board.dots(pose.b.points, COLOUR_B) | linked("A"), _shape(board, pose, COLOUR_A)]),

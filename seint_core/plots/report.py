@@ -16,7 +16,7 @@ from seint_core.plots.deviation import cross_section, deviation_histogram
 from seint_core.plots.distributions import histogram_traces
 from seint_core.plots.theme import COLOUR_A, COLOUR_B, figure, with_unit
 from seint_core.polar import features
-from seint_core.shapes.units import SYMBOLS, conversion
+from seint_core.shapes.units import conversion, symbol
 
 
 def report_html(comparison: Comparison) -> str:
@@ -42,7 +42,7 @@ def report_html(comparison: Comparison) -> str:
 
 
 def facts(statistics: Statistics) -> Iterable[tuple[str, str]]:
-    unit = SYMBOLS[statistics.units] if statistics.units else ""
+    unit = symbol(statistics.units)
 
     def measure(value: float | None, power: str) -> str:
         return "–" if value is None else quantity(value, unit and unit + power, 5)

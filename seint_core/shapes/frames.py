@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 
-def padded(points: np.ndarray, dimension: int) -> np.ndarray:
+def padded(points: np.ndarray, dimension: int = 3) -> np.ndarray:
     """(n, p) points with zero coordinates added, up to `dimension`."""
     missing = dimension - points.shape[1]
     return np.pad(points, ((0, 0), (0, missing))) if missing > 0 else points
@@ -13,7 +13,7 @@ def padded(points: np.ndarray, dimension: int) -> np.ndarray:
 
 def upright(points: np.ndarray) -> np.ndarray:
     """Points in three dimensions or more: a flat shape stands in the x-z plane, facing the viewer."""
-    return padded(points, 3)[:, [0, 2, 1]] if points.shape[1] < 3 else points
+    return padded(points)[:, [0, 2, 1]] if points.shape[1] < 3 else points
 
 
 def rotation(degrees: Sequence[float]) -> np.ndarray:

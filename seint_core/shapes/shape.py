@@ -9,7 +9,7 @@ import numpy as np
 from seint_core.backend import Array, Namespace, move, namespace
 from seint_core.errors import ShapeError
 from seint_core.limits import check_count
-from seint_core.shapes.units import METRES, SYMBOLS
+from seint_core.shapes.units import METRES
 
 # Areas are roots of fourth powers, which must fit in float64.
 _LARGEST_COORDINATE = 1e60
@@ -56,10 +56,6 @@ class Shape:
     @property
     def dimension(self) -> int:
         return self.vertices.shape[1]
-
-    @property
-    def unit_symbol(self) -> str:
-        return SYMBOLS[self.units] if self.units else ""
 
     @property
     def summary(self) -> str:

@@ -14,6 +14,11 @@ METRES = {
 SYMBOLS = dict(zip(METRES, ["Å", "nm", "µm", "mm", "cm", "in", "ft", "m"], strict=True))
 
 
+def symbol(units: str | None) -> str:
+    """Empty where no unit is declared."""
+    return SYMBOLS[units] if units else ""
+
+
 def conversion(source: str | None, target: str | None) -> float:
     """The factor from `source` to `target`; 1 unless both are declared."""
     return METRES[source] / METRES[target] if source and target else 1.0

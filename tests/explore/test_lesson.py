@@ -75,7 +75,7 @@ def test_the_pencil_example():
 def test_every_figure_passes_plotlys_validation(pair):
     atoms, itself = OPTIONS.references.support[0].tolist(), Pair(pair.a, pair.a, OPTIONS)
     drawn = [
-        *figures.coordinates(itself, 0, lesson.full_turn(itself, 90)),
+        *figures.coordinates(itself, 0, lesson.both_distances(itself), lesson.full_turn(itself, 90)),
         *figures.radii(pair),
         *figures.transport(pair, atoms, movable=True),
         *figures.ptd(pair, 0, atoms, movable=False),

@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from seint_core.shapes import Shape
+from seint_core.shapes.frames import padded
 from seint_core.shapes.topology import weld
 
 _SAMPLES = 4096
@@ -91,7 +92,7 @@ class Surface(ABC):
         return matrix
 
     def into_frame(self, points: np.ndarray) -> np.ndarray:
-        return (in_space(points) - self.centre) / self.radius
+        return (padded(points) - self.centre) / self.radius
 
     @cached_property
     def sample(self) -> np.ndarray:
@@ -121,11 +122,6 @@ class Surface(ABC):
     @abstractmethod
     def _moments(self, vertices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The means of x and of x xᵀ."""
-
-
-def in_space(points: np.ndarray) -> np.ndarray:
-    """(n, 3) from (n, p) with p up to 3."""
-    return points if points.shape[1] == 3 else np.pad(points, [(0, 0), (0, 3 - points.shape[1])])
 
 
 def welded(vertices: np.ndarray, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from seint_core.comparison.surfaces.base import Nearest, Probes, Surface, in_space, thinned, welded
+from seint_core.comparison.surfaces.base import Nearest, Probes, Surface, thinned, welded
 from seint_core.comparison.surfaces.discs import DiscGrid, Discs
 from seint_core.shapes import Shape
+from seint_core.shapes.frames import padded
 
 # Fewer points than this are landmarks or atoms, however they lie.
 _FEWEST_SAMPLES = {1: np.inf, 2: 64, 3: 256}
@@ -25,7 +26,7 @@ class Cloud(Surface):
 
         super().__init__(shape, seed)
         counted = np.arange(len(shape.vertices)) if shape.weights is None else np.flatnonzero(shape.weights)
-        self._normalise(welded(in_space(shape.vertices), counted)[0])
+        self._normalise(welded(padded(shape.vertices), counted)[0])
         self._tree = KDTree(self.vertices, compact_nodes=False)
         count = len(self.vertices)
         self._discs = Discs(self.vertices, np.zeros((count, 3)), np.zeros(count))

@@ -5,10 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from seint_core.comparison.surfaces.base import Nearest, Probes, Surface, in_space, lengths, thinned, welded
+from seint_core.comparison.surfaces.base import Nearest, Probes, Surface, lengths, thinned, welded
 from seint_core.comparison.surfaces.discs import DiscGrid
 from seint_core.comparison.surfaces.winding import cone_volumes, facing_outward
 from seint_core.shapes import Shape
+from seint_core.shapes.frames import padded
 from seint_core.shapes.topology import is_closed
 
 _EVEN_PROBES = 30_000
@@ -36,7 +37,7 @@ class Mesh(Surface):
         import igl
 
         super().__init__(shape, seed)
-        vertices, faces = welded(in_space(shape.vertices), np.asarray(shape.faces))
+        vertices, faces = welded(padded(shape.vertices), np.asarray(shape.faces))
         kept = np.flatnonzero((faces != np.roll(faces, 1, axis=1)).all(axis=1))
         kept = kept[np.argsort(faces[kept, 0], kind="stable")]
         self.faces, self.areas = faces[kept], shape.face_areas[kept]
