@@ -11,6 +11,7 @@ import trimesh
 import seint_core as sc
 from seint_core.cli import main
 from seint_core.comparison import aligned_file, deviation_ply, json_text, transform_text
+from seint_core.plots.alignment import close_up
 from seint_core.plots.deviation import cross_section, deviation_histogram
 from seint_core.plots.report import report_html
 from tests.browser import drag, middle, until
@@ -92,7 +93,9 @@ def test_the_report_works_offline_and_keeps_names_as_text(drilled, tmp_path, bro
     drag(page, (x, y), (x + 80, y))
     until(page, lambda: np.abs(eyes()[1] - before[1]).max() > 0.1 and np.allclose(*eyes(), atol=0.02))
     page.get_by_text("Show 1").click()
-    until(page, lambda: (np.linalg.norm(eyes(), axis=1) < 0.6).all())
+    goal = {part: list(at.values()) for part, at in close_up(named, named.regions[0]).items()}
+    until(page, lambda: np.allclose(eyes(), goal["eye"], atol=0.01))
+    assert (np.linalg.norm(eyes() - goal["center"], axis=1) < 0.6).all()
     assert problems == []
     page.context.close()
 
