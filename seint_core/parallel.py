@@ -8,7 +8,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from seint_core.backend import Namespace
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Progress: TypeAlias = Callable[[int, int], object]  # Hears the steps done and the steps in all.
 
 # Python's share of the work holds the GIL, so more threads than this only queue up.
 _MOST_THREADS = 8

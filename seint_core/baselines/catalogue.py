@@ -25,7 +25,7 @@ class Baseline:
         compare: The distance between two descriptions.
         width: About how many numbers a description holds for each point, at that size.
         vector: Turns a description into a vector, if it can, so that many are compared at once.
-        metric: The distance between such vectors: "euclidean" or "cityblock".
+        compare_vectors: The distances within a stack of those. It tells a function how many pairs each step finishes.
     """
 
     title: str
@@ -38,7 +38,7 @@ class Baseline:
     compare: Callable[[Any, Any], float] = field(repr=False)
     width: int = field(default=2, repr=False)
     vector: Callable[[Any], np.ndarray | None] = field(default=lambda _: None, repr=False)
-    metric: str = field(default="euclidean", repr=False)
+    compare_vectors: Callable[..., np.ndarray] = field(default=sliced.wasserstein_matrix, repr=False)
 
 
 BASELINES: dict[str, Baseline] = {
@@ -90,7 +90,7 @@ BASELINES: dict[str, Baseline] = {
         describe=lambda cloud, _: profiles.d2_histogram(cloud),
         compare=profiles.d2,
         vector=lambda histogram: histogram,
-        metric="cityblock",
+        compare_vectors=profiles.d2_matrix,
     ),
     "gromov-wasserstein": Baseline(
         title="Gromov-Wasserstein",

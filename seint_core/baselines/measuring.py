@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,15 +12,13 @@ from seint_core.baselines.cloud import Cloud
 from seint_core.errors import ShapeError, check_choice, check_integer
 from seint_core.inputs import ShapeLike, as_shape
 from seint_core.limits import check_memory
+from seint_core.parallel import Progress
 from seint_core.shapes import Shape, point_count, sample
 from seint_core.shapes.frames import padded
 from seint_core.shapes.units import common_unit, conversion
 
 # Thinning and describing a shape, beside `Baseline.seconds`, so that progress moves evenly.
 _SHAPE_SECONDS = 0.02
-_ROWS_AT_ONCE = 32
-# Below this share of their squared lengths, a product leaves too few digits of two vectors' gap.
-_CANCELLED = 1e-6
 
 
 def distance(name: str, a: ShapeLike, b: ShapeLike, *, samples: int | None = None, seed: int = 0) -> float:
@@ -43,7 +41,7 @@ def matrix(
     *,
     samples: int | None = None,
     seed: int = 0,
-    progress: Callable[[int, int], object] | None = None,
+    progress: Progress | None = None,
 ) -> np.ndarray:
     """(N, N) distances, with each shape thinned and described once. See `distance` for the options.
 
@@ -59,7 +57,7 @@ def matrix(
     count = len(shapes)
     width = baseline.width * max(1, samples / baseline.points) + max(shape.dimension for shape in shapes)
     held = width * sum(point_count(shape, samples) for shape in shapes)
-    check_memory(8 * (count**2 + held), "Use fewer shapes or fewer samples.")
+    check_memory(8 * (3 * count**2 + held), "Use fewer shapes or fewer samples.")
 
     shape_steps = math.ceil(_SHAPE_SECONDS / baseline.seconds)
     done, total = 0, count * shape_steps + math.comb(count, 2)
@@ -76,9 +74,7 @@ def matrix(
         advance(shape_steps)
     result = np.full((count, count), np.nan)
     for members, vectors in _vector_groups(baseline, descriptions):
-        for start, block in _vector_rows(vectors, baseline.metric):
-            result[np.ix_(members[start : start + len(block)], members[start:])] = block
-            advance(block.size - math.comb(len(block) + 1, 2))
+        result[np.ix_(members, members)] = baseline.compare_vectors(vectors, advance)
     for i, row in enumerate(result):
         for j in i + 1 + np.flatnonzero(np.isnan(row[i + 1 :])):
             row[j] = baseline.compare(descriptions[i], descriptions[j])
@@ -107,30 +103,12 @@ def _descriptions(baseline: Baseline, shapes: Sequence[Shape], samples: int, see
 
 
 def _vector_groups(baseline: Baseline, descriptions: list[Any]) -> Iterator[tuple[list[int], np.ndarray]]:
-    """The shapes whose descriptions are vectors of one length, with those vectors as rows."""
+    """The shapes whose descriptions are vectors of one shape, with those vectors stacked."""
     groups = defaultdict(list)
     for index, description in enumerate(descriptions):
         if (vector := baseline.vector(description)) is not None:
-            groups[len(vector)].append(index)
-    for length, members in groups.items():
+            groups[vector.shape].append(index)
+    for shape, members in groups.items():
         # Made again rather than kept, which would hold every vector twice.
         vectors = (baseline.vector(descriptions[index]) for index in members)
-        yield members, np.fromiter(vectors, (float, (length,)), len(members))
-
-
-def _vector_rows(vectors: np.ndarray, metric: str) -> Iterator[tuple[int, np.ndarray]]:
-    """A few rows of distances at a time, from the diagonal on, with the first row's index."""
-    from scipy.spatial.distance import cdist
-
-    vectors -= vectors.mean(axis=0)
-    lengths = np.vecdot(vectors, vectors)
-    for start in range(0, len(vectors), _ROWS_AT_ONCE):
-        rows, rest = vectors[start : start + _ROWS_AT_ONCE], vectors[start:]
-        if metric != "euclidean":
-            yield start, cdist(rows, rest, metric)
-            continue
-        sums = lengths[start : start + len(rows), None] + lengths[start:]
-        squares = sums - 2 * rows @ rest.T
-        for i, j in np.argwhere(squares <= _CANCELLED * sums):
-            squares[i, j] = ((rows[i] - rest[j]) ** 2).sum()
-        yield start, np.sqrt(squares)
+        yield members, np.fromiter(vectors, (float, shape), len(members))

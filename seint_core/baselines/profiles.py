@@ -1,6 +1,7 @@
 """Distances between the distributions of distances within each shape. None needs a search."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,6 +36,14 @@ def d2_histogram(cloud: Cloud) -> np.ndarray:
 
 def d2(a: np.ndarray, b: np.ndarray) -> float:
     return float(np.abs(a - b).sum())
+
+
+def d2_matrix(histograms: np.ndarray, advance: Callable[[int], object]) -> np.ndarray:
+    from scipy.spatial.distance import pdist, squareform
+
+    distances = pdist(histograms, "cityblock")
+    advance(len(distances))
+    return squareform(distances)
 
 
 def distance_quantiles(cloud: Cloud, count: int) -> np.ndarray:

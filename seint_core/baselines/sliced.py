@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,7 @@ from seint_core.baselines.cloud import Cloud
 from seint_core.limits import check_memory
 from seint_core.shapes.cells import orientation, principal_axes
 from seint_core.transport.line import Quantiles, monotone_plan, squared_wasserstein
+from seint_core.transport.products import Rows, all_pairs
 
 DIRECTIONS = 50
 _DESCENT_STEPS = 20
@@ -32,8 +34,12 @@ def wasserstein(a: Quantiles, b: Quantiles) -> float:
 
 
 def as_vector(lines: Quantiles) -> np.ndarray | None:
-    """A vector whose Euclidean distance to another of its length is `wasserstein`, if masses are equal."""
-    return lines.values.ravel() / math.sqrt(lines.values.size) if lines.levels is None else None
+    return lines.values if lines.levels is None else None
+
+
+def wasserstein_matrix(vectors: np.ndarray, advance: Callable[[int], object]) -> np.ndarray:
+    rows = Rows(vectors, np.ones(len(vectors)))
+    return all_pairs(rows, rows, "mean", advance)
 
 
 def centred_shadows(cloud: Cloud, seed: int) -> Quantiles:

@@ -9,10 +9,10 @@ import numpy as np
 
 from seint_core import baselines
 from seint_core.collection.matrix import signature_matrix
-from seint_core.collection.reading.survey import Progress
 from seint_core.collection.search import likeness
 from seint_core.collection.tables import MatrixTable, Table, VectorTable
 from seint_core.hilbert import invariant
+from seint_core.parallel import Progress
 from seint_core.polar import Options
 from seint_core.polar.signature import sign
 from seint_core.shapes import Shape, sample

@@ -10,18 +10,17 @@ from typing import Any
 import numpy as np
 
 from seint_core.backend import Namespace, choose, namespace, to_host
-from seint_core.collection.products import Rows, all_pairs
-from seint_core.collection.reading.survey import Progress
 from seint_core.errors import ShapeError
 from seint_core.inputs import ShapeLike, as_space
 from seint_core.limits import check_memory, explained_memory
-from seint_core.parallel import thread_count, thread_map
+from seint_core.parallel import Progress, thread_count, thread_map
 from seint_core.polar.metric import reduce_references, size_factor
 from seint_core.polar.options import Options
 from seint_core.polar.signature import Signatures, batches, sign
 from seint_core.shapes import MetricSpace, Shape, point_count
 from seint_core.shapes.units import common_unit, conversion
 from seint_core.transport.line import monotone_plan, squared_wasserstein
+from seint_core.transport.products import Rows, all_pairs
 
 # Between smaller groups than this, a product costs more than merging each pair.
 _PRODUCT_WORTHWHILE = 3

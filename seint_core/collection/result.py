@@ -15,7 +15,7 @@ from seint_core.collection.mapping import Map, embed
 from seint_core.collection.matrix import check_matrix_memory
 from seint_core.collection.reading.catalogue import Shapes, catalogue, file_of_frame
 from seint_core.collection.reading.labels import folder_labels, labels_of
-from seint_core.collection.reading.survey import Progress, find_labels
+from seint_core.collection.reading.survey import find_labels
 from seint_core.collection.reading.sweep import Sweep
 from seint_core.collection.tables import Table
 from seint_core.comparison.scoring import distance_unit
@@ -23,6 +23,7 @@ from seint_core.errors import OptionError, check_choice, check_integer
 from seint_core.formats.records import Columns
 from seint_core.formats.sources import read_path
 from seint_core.limits import explained_memory
+from seint_core.parallel import Progress
 from seint_core.polar import Options
 from seint_core.shapes import Shape
 from seint_core.shapes.units import common_unit, conversion

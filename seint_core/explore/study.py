@@ -7,10 +7,11 @@ from typing import Any
 
 from seint_core.collection.distances import DISTANCES, cloud_of
 from seint_core.collection.reading.catalogue import Catalogue
-from seint_core.collection.reading.survey import Progress, reopen
+from seint_core.collection.reading.survey import reopen
 from seint_core.collection.reading.sweep import Sweep
 from seint_core.collection.result import Collection, describer
 from seint_core.formats.records import Columns
+from seint_core.parallel import Progress
 from seint_core.polar import Options
 from seint_core.shapes import Shape
 

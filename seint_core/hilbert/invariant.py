@@ -13,8 +13,8 @@ import numpy as np
 from seint_core.backend import to_host
 from seint_core.errors import SeintError
 from seint_core.hilbert import hilbert_sinkhorn_matrix
-from seint_core.hilbert.matrix import Progress
 from seint_core.inputs import ShapeLike, as_space
+from seint_core.parallel import Progress
 from seint_core.polar.features import measure_features
 from seint_core.polar.metric import measures as sampled
 from seint_core.polar.options import Options

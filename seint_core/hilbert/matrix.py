@@ -1,7 +1,7 @@
 """The Hilbert Sinkhorn divergence of every pair."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -23,10 +23,8 @@ from seint_core.hilbert.options import Options
 from seint_core.hilbert.pairs import Batches, Group, OwnPoints, SharedPoints
 from seint_core.hilbert.results import REMEDY, ConvergenceError
 from seint_core.limits import check_memory, explained_memory
-from seint_core.parallel import thread_count, thread_map
+from seint_core.parallel import Progress, thread_count, thread_map
 from seint_core.transport.sinkhorn import SharedSolver
-
-Progress = Callable[[int, int], object]
 
 _LARGEST_SHARED = 4096
 # Past this many epsilons of cost, most pairs need their potential absorbed, which a shared matrix cannot do.

@@ -50,8 +50,7 @@ def test_odd_shapes_have_a_distance(name, rng):
 @pytest.mark.parametrize(
     "name", ["sliced-wasserstein", "sliced-fused-gw", "d2", "chamfer", "gromov-wasserstein"]
 )
-def test_a_matrix_holds_the_pairs_distances(name, rng, monkeypatch):
-    monkeypatch.setattr(baselines.measuring, "_ROWS_AT_ONCE", 2)
+def test_a_matrix_holds_the_pairs_distances(name, rng):
     x = rng.normal(size=(20, 3))
     weighted = sc.Shape(x, weights=rng.random(20))
     shapes = [x, weighted, rng.random((7, 2)), x + 1e-7 * x**2, rng.random((90, 3)), rng.random((7, 3)), x]

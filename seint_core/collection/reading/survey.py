@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Container, Generator, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, NoReturn
 
 from seint_core.collection.reading.catalogue import Member, Shapes, catalogue, file_of_frame
 from seint_core.collection.reading.pool import local_workers
@@ -13,9 +13,8 @@ from seint_core.errors import SeintError, ShapeError
 from seint_core.formats.faults import excerpt, naming
 from seint_core.formats.records import Columns, File, Frames
 from seint_core.formats.registry import read
+from seint_core.parallel import Progress
 from seint_core.shapes import Shape
-
-Progress: TypeAlias = Callable[[int, int], object]
 
 # A file with more frames than this is shared out among the workers.
 _FEW_FRAMES = 4

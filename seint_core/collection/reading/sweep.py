@@ -7,9 +7,10 @@ from collections.abc import Callable
 from typing import Any
 
 from seint_core.collection.reading.catalogue import Shapes
-from seint_core.collection.reading.survey import Progress, survey
+from seint_core.collection.reading.survey import survey
 from seint_core.errors import ShapeError
 from seint_core.limits import check_memory
+from seint_core.parallel import Progress
 from seint_core.shapes import Shape
 
 _CHECK_EVERY = 256

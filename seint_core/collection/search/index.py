@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from seint_core.collection.reading.catalogue import Shapes
-from seint_core.collection.reading.survey import Progress
 from seint_core.collection.search.likeness import likeness_matrix, vector
 from seint_core.collection.search.store import VECTOR, PathLike, Store, in_memory, on_disk, stored_projection
 from seint_core.collection.search.updating import Update, update
@@ -17,6 +16,7 @@ from seint_core.errors import ShapeError, check_integer
 from seint_core.formats.records import Columns, counted
 from seint_core.inputs import ShapeLike, as_shape
 from seint_core.limits import check_memory
+from seint_core.parallel import Progress
 
 _BLOCK_ROWS = 2048
 

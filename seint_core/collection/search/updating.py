@@ -10,13 +10,14 @@ from functools import partial
 from typing import Any
 
 from seint_core.collection.reading.catalogue import Member, Shapes, catalogue
-from seint_core.collection.reading.survey import Outcome, Progress, examine
+from seint_core.collection.reading.survey import Outcome, examine
 from seint_core.collection.search.changes import Fingerprint, confirmed, watched
 from seint_core.collection.search.likeness import find_projection, load_projection, vector
 from seint_core.collection.search.store import VECTOR, IndexFileError, Store, stored_projection
 from seint_core.errors import OptionError
 from seint_core.formats.records import Columns, extension_of
 from seint_core.formats.registry import READERS
+from seint_core.parallel import Progress
 from seint_core.shapes import Shape
 
 _COMMIT_SECONDS = 0.5

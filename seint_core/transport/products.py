@@ -1,4 +1,4 @@
-"""Distances between many signatures at once, by matrix products, without their loss of digits near zero."""
+"""1-D Wasserstein distances between all pairs, by matrix products, without their loss of digits near zero."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,15 +9,15 @@ from seint_core.backend import Array, block_elements, namespace, row_dots, to_ho
 from seint_core.parallel import thread_count, thread_map
 
 # |x|² + |y|² − 2x·y is good to a few units in the last place of |x|² + |y|². A result of at least this
-# many such units is kept; a smaller one is worked out again from an origin nearer to the pair.
-_TRUSTED_ULPS = 4e4
+# share of that sum is kept; a smaller one is worked out again from an origin nearer to the pair.
+_TRUSTED_SHARE = {"float32": 5e-3, "float64": 1e-6}
 # Beside a shape this much larger, a pair's squares underflow.
 _SMALLEST_FACTOR = 1e-10
 
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """Signatures as vectors.
+    """For each shape, `a` distributions on the line as vectors of `n` ascending values.
 
     Attributes:
         values: (shapes, a, n)
@@ -130,7 +130,7 @@ def _estimates(
     squares, row_lengths, column_lengths = map(to_host, totals)
     if columns is None:
         squares = np.minimum(squares, squares.T)
-    doubtful = squares < _TRUSTED_ULPS * np.finfo(dtype).eps * (row_lengths[:, None] + column_lengths)
+    doubtful = squares < _TRUSTED_SHARE[dtype.name] * (row_lengths[:, None] + column_lengths)
     doubtful |= (factors[0] < _SMALLEST_FACTOR)[:, None] & (factors[-1] < _SMALLEST_FACTOR)
     mass = 2 / (steps if left.places is None else 1) / (1 if reduce == "max" else count)
     return np.sqrt(squares.clip(0), dtype=np.float64) * (unit * mass**0.5), doubtful
