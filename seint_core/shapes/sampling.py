@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from seint_core.backend import Array, namespace
+from seint_core.backend import Array, keep_heap, namespace
 from seint_core.limits import check_memory
 from seint_core.shapes.cells import cell_centroids, orientation, principal_axes
 from seint_core.shapes.measure import Measure
@@ -26,7 +26,7 @@ def is_used_whole(shape: Shape, samples: int | None) -> bool:
 def sampling_operations(shape: Shape, samples: int | None) -> float:
     """Roughly what `sample` costs, in multiply-adds."""
     return 200 * shape.vertices.size + (
-        0 if samples is None or is_used_whole(shape, samples) else 5e5 * samples
+        0 if samples is None or is_used_whole(shape, samples) else 2e5 * samples
     )
 
 
@@ -45,7 +45,8 @@ def sample(shape: Shape, samples: int | None = 2048, seed: int = 0) -> Measure:
         return Measure.of(shape.vertices, _vertex_masses(shape))
     xp = namespace(shape.vertices)
     count = samples * _SAMPLES_PER_CELL
-    check_memory(count * (shape.dimension + 3) * 48, "Use fewer samples.", xp)
+    check_memory(needed := count * (shape.dimension + 3) * 32, "Use fewer samples.", xp)
+    keep_heap(needed)
     random = np.random.default_rng(seed)
     if shape.faces is None:
         whole = Measure.of(shape.vertices, shape.weights)
@@ -79,10 +80,19 @@ def _surface_points(shape: Shape, count: int, random: np.random.Generator) -> Ar
     coordinates = xp.ascontiguousarray(shape.vertices.T)
     picked, position = _pick_evenly(coordinates.take(faces[:, 0], axis=1), masses, count, random)
     first, second, third = (coordinates.take(corner, axis=1) for corner in faces.take(picked, axis=0).T)
-    across = (xp.arange(count) * _GOLDEN_RATIO + random.random()) % 1
+    across = xp.arange(count, dtype=xp.float64) * _GOLDEN_RATIO + random.random()
+    across -= xp.floor(across)
     # From the first corner the mass grows as t², or as 3t² − 2t³ under a falling density.
     along = xp.sqrt(position) if shape.weights is None else 0.5 - xp.sin(xp.arcsin(1 - 2 * position) / 3)
-    return (first + along * (second - first + across * (third - second))).T
+    # first + along (second − first + across (third − second)), with no array to spare.
+    points = third
+    points -= second
+    points *= across
+    points += second
+    points -= first
+    points *= along
+    points += first
+    return points.T
 
 
 def _pick_evenly(
@@ -101,9 +111,14 @@ def _pick_evenly(
 def _step_through(masses: Array, count: int, random: np.random.Generator) -> tuple[Array, Array]:
     xp = namespace(masses)
     ends = masses.cumsum()
-    steps = (xp.arange(count) + random.uniform(0.001, 0.999)) * (ends[-1] / count)
-    hits = xp.searchsorted(ends, steps, side="right")
-    return hits, ((ends[hits] - steps) / masses[hits]).clip(0, 1)
+    stride = ends[-1] / count
+    # In strides from the first step, so that the steps fall on 0, 1, 2...
+    ends = ends / stride - random.uniform(0.001, 0.999)
+    hits = xp.bincount(xp.ceil(ends).astype(xp.int64), minlength=count)[:count].cumsum()
+    position = ends.take(hits)
+    position -= xp.arange(count, dtype=xp.float64)
+    position /= (masses / stride).take(hits)
+    return hits, position.clip(0, 1, out=position)
 
 
 def _curve_order(places: Array, guide: Array) -> Array:
@@ -124,14 +139,20 @@ def _curve_order(places: Array, guide: Array) -> Array:
 
 def _reduce(whole: Measure, dense: Array, samples: int, random: np.random.Generator) -> Measure:
     """`samples` points for `whole`, from `dense`, an even sample of it."""
-    xp = namespace(dense)
-    axes = principal_axes(dense)[:3] if len(dense) > 3 else xp.eye(len(dense))
-    within = axes @ dense
-    if (within * within).sum() >= (1 - _FLAT) * (dense * dense).sum():
-        coordinates = axes.T @ cell_centroids(within, samples)
+    if len(dense) <= 3:
+        coordinates = cell_centroids(dense, samples)
+    elif (axes := _flat_within(dense)) is not None:
+        coordinates = axes.T @ cell_centroids(axes @ dense, samples)
     else:
         # In many dimensions no cell is compact, and centroids would collapse towards the centre.
         order = whole.squared_radii.argsort()
         coordinates = whole.coordinates[:, order[_step_through(whole.masses[order], samples, random)[0]]]
     # Centroids lose the spread within their cells, so the size comes from the whole.
     return replace(Measure.of(coordinates.T), centre=whole.centre, rms_radius=whole.rms_radius)
+
+
+def _flat_within(dense: Array) -> Array | None:
+    """Three axes whose space holds the points, if there are any."""
+    axes = principal_axes(dense)[:3]
+    within = axes @ dense
+    return axes if (within * within).sum() >= (1 - _FLAT) * (dense * dense).sum() else None

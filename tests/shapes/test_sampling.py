@@ -7,6 +7,7 @@ from benchmarks.harness import stacked_meshes
 from seint_core.backend import to_host
 from seint_core.inputs import as_shape
 from seint_core.shapes import sample
+from seint_core.shapes.cells import cell_centroids
 from seint_core.shapes.simplify import lighter
 from tests.geometry import as_trimesh, posed, remeshed, rms_radius
 
@@ -47,6 +48,23 @@ def test_a_square_is_covered_evenly(xp, samples):
     assert measure.rms_radius == pytest.approx(np.sqrt(1 / 6), rel=1e-3)
     counts, *_ = np.histogram2d(*to_host(measure.points).T, bins=2, range=[[0, 1], [0, 1]])
     assert counts == pytest.approx(np.full((2, 2), samples / 4), rel=0.1)
+
+
+def halved(points, cells):
+    if cells == 1:
+        return [points.mean(axis=0)]
+    centred = points - points.mean(axis=0)
+    along = centred @ np.linalg.svd(centred, full_matrices=False).Vh[0]
+    ordered = points[np.argsort(along * np.sign((along**3).sum()))]
+    cut = len(points) // cells * (cells // 2)
+    return halved(ordered[:cut], cells // 2) + halved(ordered[cut:], cells - cells // 2)
+
+
+@pytest.mark.parametrize(("cells", "dimension"), [(1, 3), (64, 3), (77, 3), (100, 2), (7, 1)])
+def test_cells_are_those_of_a_plain_recursion(xp, rng, cells, dimension):
+    points = rng.normal(size=(cells * 32, dimension))
+    found = to_host(cell_centroids(xp.asarray(points.T), cells)).T
+    assert found == pytest.approx(np.array(halved(points, cells)), abs=1e-12)
 
 
 def test_without_sampling_vertices_are_weighted_by_area(xp):
