@@ -73,10 +73,8 @@ def default_rows():
     cases = {
         "300 clouds of 1,024 points": list(same),
         "the same in three sizes": [cloud[: random.choice([256, 512, 1024])] for cloud in same],
-        "100 of them, each of its own size": [
-            cloud[: 1024 - index] for index, cloud in enumerate(same[:100])
-        ],
-        "100 of them, weighted": [sc.Shape(cloud, weights=random.random(POINTS)) for cloud in same[:100]],
+        "the same, each of its own size": [cloud[: 1024 - index] for index, cloud in enumerate(same)],
+        "the same, weighted": [sc.Shape(cloud, weights=random.random(POINTS)) for cloud in same],
         "300 noisy copies of 3 clouds": [
             same[index % 3] + random.normal(0, 1e-3, (POINTS, 3)) for index in range(300)
         ],

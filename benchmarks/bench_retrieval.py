@@ -6,23 +6,25 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 import seint_core as sc
+from benchmarks.generated import scattered
 from benchmarks.harness import stacked_meshes, table
 
 
-def independent_samples(shape, random, count=1024):
-    """As the SEINT paper takes them."""
-    corners = shape.vertices[
-        shape.faces[random.choice(len(shape.faces), count, p=shape.face_areas / shape.face_areas.sum())]
-    ]
-    return np.einsum("nc,ncp->np", random.dirichlet(np.ones(3), count), corners)
+def strangers_found(matrix, labels):
+    """How often a shape that is put among those of one other class is the furthest from its nearest."""
+    found = []
+    for label in np.unique(labels):
+        own = labels == label
+        within, strangers = matrix[np.ix_(own, own)].min(axis=1), matrix[np.ix_(~own, own)]
+        found.append(strangers.min(axis=1) >= np.minimum(within, strangers).max(axis=1))
+    return np.concatenate(found).mean()
 
 
 def rows(shapes, labels):
-    random = np.random.default_rng(0)
     recipe = {"references": sc.References.random(50, 1024), "power": 2, "size": "ignore"}
     methods = {
         "The published recipe, on 1,024 independent samples": lambda: sc.compare_all(
-            [independent_samples(shape, random) for shape in shapes], **recipe
+            [scattered(shape, 1024, seed) for seed, shape in enumerate(shapes)], **recipe
         ),
         "D2 histogram": lambda: sc.compare_all(shapes, distance="d2"),
         "SEINT, our defaults": lambda: sc.compare_all(shapes, size="ignore"),
@@ -33,7 +35,8 @@ def rows(shapes, labels):
         start = time.perf_counter()
         matrix = measure().matrix + np.diag(np.full(len(shapes), np.inf))
         seconds = time.perf_counter() - start
-        yield name, f"{100 * (labels[matrix.argmin(axis=1)] == labels).mean():.1f} %", f"{seconds:.1f} s"
+        shares = (labels[matrix.argmin(axis=1)] == labels).mean(), strangers_found(matrix, labels)
+        yield name, *(f"{100 * share:.1f} %" for share in shares), f"{seconds:.1f} s"
 
 
 def run(data):
@@ -48,4 +51,8 @@ def run(data):
             for turn, (vertices, faces) in zip(turns, meshes, strict=True)
         ]
         labels = np.load(data / f"{name}.npz")["labels"]
-        table(f"Nearest neighbour on {name}", ["Distance", "Right", "Time"], rows(shapes, labels))
+        table(
+            f"Nearest neighbour on {name}",
+            ["Distance", "Right", "Odd one found", "Time"],
+            rows(shapes, labels),
+        )

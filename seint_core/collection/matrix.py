@@ -3,13 +3,14 @@
 import itertools
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from seint_core.backend import Namespace, choose, namespace, to_host
+from seint_core.collection import slices
 from seint_core.errors import ShapeError
 from seint_core.inputs import ShapeLike, as_space
 from seint_core.limits import check_memory, explained_memory
@@ -22,8 +23,6 @@ from seint_core.shapes.units import common_unit, conversion
 from seint_core.transport.line import monotone_plan, squared_wasserstein
 from seint_core.transport.products import Rows, all_pairs
 
-# Between smaller groups than this, a product costs more than merging each pair.
-_PRODUCT_WORTHWHILE = 3
 _MERGES_AT_ONCE = 256
 _FEWER = "Use fewer shapes, samples or references, or search the shapes with an Index."
 
@@ -100,37 +99,55 @@ def signature_matrix(
     numbers = sum(part.values.size for part in signatures)
     xp = choose(options.backend, (part.values for part in signatures), numbers * len(sizes) / 4)
     groups = _groups(signatures, factors, xp)
-    matrix, done = np.zeros((len(sizes), len(sizes))), 0
+    total, done = len(sizes) * (len(sizes) - 1) // 2, 0
 
     def advance(pairs: int) -> None:
         nonlocal done
-        done += pairs
+        # A block that is done exactly may hold pairs that slices had settled.
+        done = min(total, done + pairs)
         if progress:
-            progress(done, len(sizes) * (len(sizes) - 1) // 2)
+            progress(done, total)
+
+    points = sum(part.values[:, 0].size for part in signatures)
+    if options.dtype == "float32" and slices.saves_time(len(sizes), len(groups), points):
+        matrix = slices.sliced_distances(signatures, factors, options.reduce, xp, advance)
+    else:
+        matrix = np.full((len(sizes), len(sizes)), np.nan)
+        np.fill_diagonal(matrix, 0)
+    _complete(matrix, groups, options.reduce, advance)
+    return matrix
+
+
+def _complete(matrix: np.ndarray, groups: list[_Group], reduce: str, advance: Callable[[int], None]) -> None:
+    """Works out the entries that are NaN, exactly."""
+    group_of = np.empty(len(matrix), int)
+    for number, group in enumerate(groups):
+        group_of[group.places] = number
 
     def merge(pair: tuple[_Group, int, _Group, int]) -> None:
         left, i, right, j = pair
         row, column = left.places[i], right.places[j]
-        matrix[row, column] = matrix[column, row] = _merged(*pair, options.reduce)
+        matrix[row, column] = matrix[column, row] = _merged(*pair, reduce)
 
-    for number, left in enumerate(groups, 1):
-        if len(left.places) > 1:
-            rows = Rows(left.signatures.values, left.factors)
-            matrix[np.ix_(left.places, left.places)] = all_pairs(rows, rows, options.reduce, advance)
-        singly = []
-        for right in groups[number:]:
-            if min(len(left.places), len(right.places)) < _PRODUCT_WORTHWHILE:
-                singly += [(left, i, right, j) for i, j in np.ndindex(len(left.places), len(right.places))]
+    for left in groups:
+        missing, singly = np.isnan(matrix[left.places]), []
+        for right in (groups[number] for number in np.unique(group_of[missing.any(axis=0)])):
+            wanted = missing[:, right.places]
+            if right is left:
+                rows = Rows(left.signatures.values, left.factors)
+                block = all_pairs(rows, rows, reduce, advance)
+            elif wanted.sum() > sum(wanted.shape):  # A product costs about a merge for each shape in it.
+                block = all_pairs(*_on_one_grid(left, right), reduce, advance)
+                matrix[np.ix_(right.places, left.places)] = block.T
+            else:
+                singly += [(left, i, right, j) for i, j in np.argwhere(wanted)]
                 continue
-            block = all_pairs(*_on_one_grid(left, right), options.reduce, advance)
             matrix[np.ix_(left.places, right.places)] = block
-            matrix[np.ix_(right.places, left.places)] = block.T
+        # A small merge is mostly Python, which threads only slow down.
+        threads = thread_count(5e3 * left.signatures.values[0].size, namespace(left.signatures.values))
         for start in range(0, len(singly), _MERGES_AT_ONCE):
-            some = singly[start : start + _MERGES_AT_ONCE]
-            # A small merge is mostly Python, which threads only slow down.
-            thread_map(merge, some, thread_count(5e3 * left.signatures.values[0].size, xp))
+            thread_map(merge, some := singly[start : start + _MERGES_AT_ONCE], threads)
             advance(len(some))
-    return matrix
 
 
 def _groups(signatures: Sequence[Signatures], factors: np.ndarray, xp: Namespace) -> list[_Group]:

@@ -106,8 +106,7 @@ class Collection:
     @cached_property
     def matrix(self) -> np.ndarray:
         """(N, N) float64."""
-        check_matrix_memory(len(self))
-        return self.table.between(np.arange(len(self)), np.arange(len(self)))
+        return self.table.whole()
 
     @cached_property
     def is_sequence(self) -> bool:

@@ -5,7 +5,10 @@ from typing import TypeAlias
 
 import numpy as np
 
-from seint_core.errors import SeintError
+from seint_core.limits import check_memory
+from seint_core.shapes.metric_space import checked_distances
+
+_FEWER = "Use fewer shapes, or search among them."
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +21,11 @@ class MatrixTable:
     def between(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """A new (rows, columns) array."""
         return self.matrix[np.ix_(rows, columns)]
+
+    def whole(self) -> np.ndarray:
+        """A new (N, N) array."""
+        check_memory(self.matrix.nbytes, _FEWER)
+        return self.matrix.copy()
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +42,10 @@ class VectorTable:
 
         return cdist(self.vectors[rows], self.vectors[columns])
 
+    def whole(self) -> np.ndarray:
+        check_memory(8 * len(self) ** 2, _FEWER)
+        return self.between(np.arange(len(self)), np.arange(len(self)))
+
 
 Table: TypeAlias = MatrixTable | VectorTable
 
@@ -41,14 +53,4 @@ Table: TypeAlias = MatrixTable | VectorTable
 def as_table(distances: np.ndarray | Table) -> Table:
     if isinstance(distances, MatrixTable | VectorTable):
         return distances
-    try:
-        matrix = np.asarray(distances, dtype=np.float64)
-    except (TypeError, ValueError):
-        matrix = np.empty(0)
-    if matrix.ndim != 2 or not 0 < len(matrix) == matrix.shape[1]:
-        raise SeintError("The distances must be a square array of numbers, with a row for each shape.")
-    if not (matrix.min() >= 0 and matrix.max() < np.inf):
-        raise SeintError("Some distances are negative, NaN or infinite. Give a finite one for every pair.")
-    if np.abs(matrix - matrix.T).max() > 1e-3 * matrix.max():
-        raise SeintError("The distances are not symmetric. Give both halves of the matrix.")
-    return MatrixTable(matrix)
+    return MatrixTable(checked_distances(distances, "distance matrix"))

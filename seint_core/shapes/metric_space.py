@@ -9,6 +9,9 @@ from seint_core.backend import Array, to_host
 from seint_core.errors import ShapeError
 from seint_core.shapes.shape import Shape
 
+# Distances from a float32 matrix product are this far off near zero, as a share of the largest.
+_SLACK = 1e-3
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class MetricSpace:
@@ -33,23 +36,14 @@ class MetricSpace:
     units: str | None = None
 
     def __post_init__(self) -> None:
-        try:
-            table = to_host(self.distances).astype(np.float64, casting="same_kind", copy=False)
-        except (TypeError, ValueError):
-            self._refuse("its distances are not a square array of real numbers.")
-        if table.ndim != 2 or len(table) != table.shape[1] or len(table) < 2:
-            self._refuse(f"its distances have shape {table.shape}. Give an (n, n) array, with n at least 2.")
-        if not (table.min() >= 0 and table.max() < np.inf):
-            self._refuse("some distances are negative, NaN or infinite. Give a finite one for every pair.")
-        # Distances from a float32 matrix product are this far off near zero.
-        slack = 1e-3 * table.max()
-        if table.diagonal().max() > slack:
-            self._refuse("its diagonal is not zero. Give distances, not similarities.")
-        if np.abs(table - table.T).max() > slack:
-            self._refuse("it is not symmetric. Give both halves of the matrix.")
+        table = checked_distances(self.distances, self.name, least=2)
+        if table.diagonal().max() > _SLACK * table.max():
+            raise ShapeError(f"{self.name}: its diagonal is not zero. Give distances, not similarities.")
         whole = isinstance(self.base, int | np.integer) and not isinstance(self.base, bool)
         if self.base is not None and not (whole and 0 <= self.base < len(table)):
-            self._refuse(f"its base must be an index from 0 to {len(table) - 1}, not {self.base!r}.")
+            raise ShapeError(
+                f"{self.name}: its base must be an index from 0 to {len(table) - 1}, not {self.base!r}."
+            )
         # Two points differ exactly when their rows do, so a Shape's checks are the right ones.
         rows = Shape(table, weights=self.weights, name=self.name, units=self.units)
         object.__setattr__(self, "distances", table)
@@ -58,5 +52,23 @@ class MetricSpace:
     def __repr__(self) -> str:
         return f"<MetricSpace {self.name!r}: {len(self.distances):,} points>"
 
-    def _refuse(self, cause: str) -> NoReturn:
-        raise ShapeError(f"{self.name}: {cause}")
+
+def checked_distances(distances: Array, name: str, least: int = 1) -> np.ndarray:
+    """As float64 on the host, if they are those between every two of at least `least` things."""
+
+    def refuse(cause: str) -> NoReturn:
+        raise ShapeError(f"{name}: {cause}")
+
+    try:
+        table = to_host(distances).astype(np.float64, casting="same_kind", copy=False)
+    except (TypeError, ValueError):
+        refuse("its distances are not a square array of real numbers.")
+    if table.ndim != 2 or len(table) != table.shape[1] or len(table) < least:
+        refuse(
+            f"its distances have shape {table.shape}. Give a square (n, n) array, with n at least {least}."
+        )
+    if not (table.min() >= 0 and table.max() < np.inf):
+        refuse("some distances are negative, NaN or infinite. Give a finite one for every pair.")
+    if np.abs(table - table.T).max() > _SLACK * table.max():
+        refuse("its distances are not symmetric. Give both halves of the matrix.")
+    return table

@@ -9,7 +9,7 @@ from benchmarks.fit_likeness import fit
 from benchmarks.generated import random_rotation, random_solid, scattered
 from benchmarks.harness import stacked_meshes
 from seint_core.collection.search.descriptor import Recipe, descriptor
-from seint_core.collection.search.likeness import FOLDER, likeness_matrix, load_projection, vector
+from seint_core.collection.search.likeness import FOLDER, load_projection, vector
 
 seeds = st.integers(0, 2**31)
 
@@ -19,7 +19,7 @@ def gap(a, b):
 
 
 def nearest_is_right(vectors, labels):
-    distances = likeness_matrix(np.array(vectors))
+    distances = cdist(vectors, vectors)
     np.fill_diagonal(distances, np.inf)
     return (labels[distances.argmin(axis=1)] == labels).mean()
 

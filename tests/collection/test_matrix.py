@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import seint_core as sc
+from seint_core.collection import matrix, slices
 from tests.geometry import posed, rotation
 from tests.literal import literal_distance
 
@@ -53,6 +54,29 @@ def test_twins_and_near_twins_keep_their_digits(backend, rng, reduce):
     found = sc.distance_matrix(shapes, reduce=reduce, size="ignore", backend=backend)
     assert found[:4, :4].max() < 1e-6
     assert found == pytest.approx(pair_by_pair(shapes, reduce=reduce, size="ignore"), rel=1e-4, abs=3e-7)
+
+
+@pytest.mark.parametrize("reduce", ["max", "mean"])
+def test_clouds_that_each_have_their_own_grid(backend, rng, monkeypatch, reduce):
+    shapes = [rng.normal(size=(n, 3)) * rng.uniform(0.2, 2, 3) for n in rng.integers(3, 400, 12)]
+    shapes += [shapes[0], np.repeat(shapes[1], 2, axis=0), shapes[2][1:], shapes[3] * 1e-20, shapes[4] * 1e20]
+    shapes += [sc.Shape(cloud, weights=rng.random(len(cloud)) ** 8) for cloud in shapes[:5]]
+    options = {"reduce": reduce, "references": sc.References.spheres(8)}
+    monkeypatch.setattr(slices, "saves_time", lambda *_: True)
+    monkeypatch.setattr(slices, "_NUMBERS_AT_ONCE", 2**17)
+    found = sc.distance_matrix(shapes, backend=backend, **options)
+    assert found == pytest.approx(pair_by_pair(shapes, **options), rel=6e-5, abs=3e-7)
+    assert (found == found.T).all() and not found.diagonal().any()
+
+
+def test_slices_spare_most_merges(rng, monkeypatch):
+    merged, merge = [], matrix._merged
+    monkeypatch.setattr(matrix, "_merged", lambda *pair: merged.append(pair) or merge(*pair))
+    shapes = [rng.normal(size=(200 + n, 3)) * rng.uniform(0.2, 2, 3) for n in range(60)]
+    steps = []
+    sc.compare_all(shapes, pair_progress=lambda *step: steps.append(step))
+    assert len(merged) < 1770 / 2
+    assert steps == sorted(steps) and steps[-1] == (1770, 1770)
 
 
 def test_sizes_far_apart_do_not_drown_the_small_ones(rng):

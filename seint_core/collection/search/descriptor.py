@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from seint_core.collection.slices import slice_means
 from seint_core.polar.dcptd import charges
 from seint_core.polar.pairwise import factors
 from seint_core.polar.ptd import PolarCoupling
@@ -38,7 +39,8 @@ def descriptor(shape: Shape, recipe: Recipe) -> np.ndarray:
     sums = _pairwise_sums(measure, charges(ptd, measure.masses), recipe.widths)
     sums[1:] = 2 - 2 * sums[1:]
     values = Quantiles.of(sums.reshape(-1, len(measure)), measure.weights)
-    return _slice_means(values, recipe.quantiles).reshape(len(sums), recipe.spheres, recipe.quantiles)
+    means = slice_means(values, np.linspace(0, 1, recipe.quantiles + 1))
+    return means.reshape(len(sums), recipe.spheres, recipe.quantiles)
 
 
 def _pairwise_sums(measure: Measure, shares: np.ndarray, widths: tuple[float, ...]) -> np.ndarray:
@@ -66,12 +68,3 @@ def _pairwise_sums(measure: Measure, shares: np.ndarray, widths: tuple[float, ..
         sums[:, top:bottom] += strips @ columns[top:]
         sums[:, bottom:] += strips[:, :, bottom - top :].mT @ columns[top:bottom]
     return np.ascontiguousarray(sums.mT)
-
-
-def _slice_means(distributions: Quantiles, slices: int) -> np.ndarray:
-    """(a, slices) means over equal slices of mass. Unlike quantiles, they follow the weights without jumps."""
-    values = distributions.values
-    levels = np.pad(np.broadcast_to(distributions.steps(), values.shape), ((0, 0), (1, 0)))
-    integrals = np.pad((values * np.diff(levels)).cumsum(axis=1), ((0, 0), (1, 0)))
-    borders = np.linspace(0, 1, slices + 1)
-    return np.diff([np.interp(borders, *row) for row in zip(levels, integrals, strict=True)]) * slices

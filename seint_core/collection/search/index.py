@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from seint_core.collection.reading.catalogue import Shapes
-from seint_core.collection.search.likeness import likeness_matrix, vector
+from seint_core.collection.search.likeness import vector
 from seint_core.collection.search.store import VECTOR, PathLike, Store, in_memory, on_disk, stored_projection
 from seint_core.collection.search.updating import Update, update
+from seint_core.collection.tables import VectorTable
 from seint_core.errors import ShapeError, check_integer
 from seint_core.formats.records import Columns, counted
 from seint_core.inputs import ShapeLike, as_shape
@@ -122,7 +123,7 @@ class Index:
 
     def matrix(self) -> np.ndarray:
         """(N, N) the likeness of every pair, in the order of `names`."""
-        return likeness_matrix(self.vectors)
+        return VectorTable(self.vectors).whole()
 
     @property
     def vectors(self) -> np.ndarray:

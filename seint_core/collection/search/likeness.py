@@ -10,7 +10,6 @@ import numpy as np
 from seint_core.collection.search.descriptor import Recipe, descriptor
 from seint_core.errors import OptionError
 from seint_core.inputs import ShapeLike, as_shape
-from seint_core.limits import check_memory
 
 # Stored indexes name their projection, so a file in this folder is never changed or removed.
 FOLDER = Path(__file__).with_name("projections")
@@ -62,11 +61,3 @@ def vector(shape: ShapeLike, *, projection: str = PROJECTION) -> np.ndarray:
     fitted = load_projection(projection)
     features = descriptor(as_shape(shape), fitted.recipe).ravel()
     return ((features - fitted.mean) @ fitted.axes).astype(np.float32)
-
-
-def likeness_matrix(vectors: np.ndarray) -> np.ndarray:
-    """(N, N) float64 from (N, 64) vectors. Differences are taken first, so twins stay at zero."""
-    from scipy.spatial.distance import cdist
-
-    check_memory(8 * len(vectors) ** 2, "Use fewer shapes, or search among them.")
-    return cdist(vectors, vectors)
