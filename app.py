@@ -3,7 +3,9 @@
 from pathlib import Path
 
 import streamlit as st
+from starlette.middleware import Middleware
 
+from pages.widgets.own import with_cookie
 from pages.widgets.routes import routes
 from pages.widgets.shell import run_page
 
@@ -26,7 +28,7 @@ def main() -> None:
 
 
 # With a callable, Streamlit does not mistake pages/ for its older kind of navigation.
-app = st.App(main, routes=routes())
+app = st.App(main, routes=routes(), middleware=[Middleware(with_cookie)])
 
 if __name__ == "__main__":
     main()

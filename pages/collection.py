@@ -54,8 +54,7 @@ def mapped(collection: Collection) -> Map:
     names, last = state.get("last map", ((), None))
     key = collection.table, int(state["map"][0]), state["refine"]
     like = last if names == collection.names else None
-    with st.spinner("Drawing the map…"):
-        placed = remember("map", key, lambda: collection.map(key[1], refine=key[2], like=like))
+    placed = remember("map", key, lambda: collection.map(key[1], refine=key[2], like=like))
     state["last map"] = collection.names, placed
     return placed
 

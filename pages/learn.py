@@ -6,7 +6,7 @@ from dataclasses import replace
 import plotly.graph_objects as go
 import streamlit as st
 
-from pages.widgets import live, sketch, text
+from pages.widgets import live, own, sketch, text
 from pages.widgets import reference_state as references
 from pages.widgets.lesson_text import BLIND_SPOTS, SIZES_DIFFER, STEPS
 from pages.widgets.picker import pick_shapes
@@ -138,17 +138,10 @@ def blind_spots(pair: Pair, index: int) -> None:
 
 
 def pencil(pair: Pair, index: int) -> None:
-    six = lesson.six_points(state.get("six points"))
+    six = lesson.six_points(own.things().get("six points"))
     drawn = figures.side_by_side(six, movable=True, numbered=True)
     show(pair, drawn, first=lambda event: sketch.edit("six points", six.a.points, event, decimals=0))
-    st.button(
-        "Undo my changes",
-        key="undo-exercise",
-        type="tertiary",
-        on_click=state.pop,
-        args=("six points",),
-        disabled="six points" not in state,
-    )
+    own.undo_button("Undo my changes", "six points")
     tables = lesson.worked_example(six)
     titles = [
         f"{side}, where s = {text.number(f.rms_radius)}" for side, f in zip("AB", six.features, strict=True)

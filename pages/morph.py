@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
-from pages.widgets import live, sketch, text
+from pages.widgets import live, own, sketch, text
 from pages.widgets import reference_state as references
 from pages.widgets.morph import wording
 from pages.widgets.reference_editor import reference_editor
@@ -24,26 +24,22 @@ SKETCH = "morph sketch"
 state = st.session_state
 
 
-def forget_sketch() -> None:
-    state.pop(SKETCH, None)
-
-
 def hear_stroke(event: live.Event) -> None:
-    before = state.get(SKETCH)
+    before = own.things().get(SKETCH)
     if event["gesture"] == "stroke":
         sketch.edit(SKETCH, np.empty((0, 2)), event)
-    if state.get(SKETCH) is not before:
+    if own.things().get(SKETCH) is not before:
         state["morph-turn"] = 0
 
 
 def pick_example() -> None:
     if example := state["morph-example"]:
         state.update(zip(EXAMPLE_SETTINGS, wording.EXAMPLES[example], strict=True))
-        forget_sketch()
+        own.forget(SKETCH)
 
 
 def examples() -> None:
-    chosen = None if SKETCH in state else tuple(state[name] for name in EXAMPLE_SETTINGS)
+    chosen = None if SKETCH in own.things() else tuple(state[name] for name in EXAMPLE_SETTINGS)
     state["morph-example"] = next(
         (name for name, values in wording.EXAMPLES.items() if values == chosen), None
     )
@@ -62,7 +58,7 @@ def choices() -> None:
             gallery.OUTLINES,
             format_func=str.capitalize,
             width=130,
-            disabled=SKETCH in state,
+            disabled=SKETCH in own.things(),
             **bound("morph-target"),
         )
         st.segmented_control(
@@ -74,7 +70,7 @@ def choices() -> None:
             **bound("morph-references"),
         )
         st.toggle("Draw a target", key="sketching", help="Then draw one closed outline in either view.")
-        st.button("Remove my drawing", on_click=forget_sketch, disabled=SKETCH not in state, type="tertiary")
+        own.undo_button("Remove my drawing", SKETCH)
 
 
 def outlines(start: str, target: str, drawn: Specimen | None) -> tuple[Specimen, Specimen]:
@@ -99,7 +95,7 @@ def show_outcome(name: str, flow: morph.Flow, verdict: str) -> None:
 @text.explained_errors()
 def stage(start: Specimen, target: Specimen, options: Options, drawn: Specimen | None) -> None:
     """What a turn of the target recomputes."""
-    if state.get(SKETCH) is not drawn:
+    if own.things().get(SKETCH) is not drawn:
         st.rerun()
     turn = state["morph-turn"]
 
@@ -110,8 +106,7 @@ def stage(start: Specimen, target: Specimen, options: Options, drawn: Specimen |
             "Chamfer": morph.chamfer_flow(start.points, goal),
         }
 
-    with st.spinner("Following the gradients…"):
-        flows = remember("morph flows", (start, target, options, turn), run)
+    flows = remember("morph flows", (start, target, options, turn), run)
     seint, chamfer = flows.values()
     reach = 1.04 * seint.reach  # SEINT's, so that the views keep their scale during a turn.
     with st.container(key="stage"):
@@ -151,7 +146,7 @@ text.heading(
 )
 state.setdefault("sketching", False)
 examples()
-chosen = state["morph-start"], state["morph-target"], state.get(SKETCH)
+chosen = state["morph-start"], state["morph-target"], own.things().get(SKETCH)
 pair = remember("morph outlines", chosen, lambda: outlines(*chosen))
 edited = references.options()
 stage(

@@ -85,7 +85,7 @@ def until(page, condition, seconds=30):
 
 def trace(page, name, index, key):
     """An array of a drawn trace."""
-    script = "(element, [index, key]) => Array.from(element.firstChild._fullData.at(index)[key] ?? [])"
+    script = "(element, [index, key]) => Array.from(element.firstChild._fullData?.at(index)[key] ?? [])"
     return figure(page, name).evaluate(script, [index, key])
 
 
@@ -106,9 +106,10 @@ def drag(page, start, end, *, release=True):
         page.mouse.up()
 
 
-def upload(page, side, name, data):
+def upload(page, zone, name, data):
+    """Drops a file on an Upload button."""
     file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
-    page.locator(f".st-key-picker-{side} [data-stale=false] input[type=file]").set_input_files(file)
+    page.locator(f"[class*=st-key-file-{zone}-][data-stale=false] input[type=file]").set_input_files(file)
 
 
 def chosen(page, side):

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from pages.widgets import text
-from pages.widgets.settings import UPLOAD, remember
+from pages.widgets import own, text
+from pages.widgets.settings import UPLOAD, remember, write_address
 from pages.widgets.uploads import Inbox
 from seint_core import Shape, gallery
 from seint_core.explore import Specimen
@@ -43,12 +43,11 @@ class Picked:
 
     def specimens(self, samples: int) -> tuple[Specimen, Specimen]:
         """Both in A's unit, sampled once for as long as they stay chosen."""
-        with st.spinner("Sampling the shapes…"):
-            a = remember(
-                "specimen a", (self.a, samples), lambda: Specimen.of(self.a, samples), public=self.public
-            )
-            key = self.b, samples, self.a.units
-            return a, remember("specimen b", key, lambda: Specimen.of(*key), public=self.public)
+        a = remember(
+            "specimen a", (self.a, samples), lambda: Specimen.of(self.a, samples), public=self.public
+        )
+        key = self.b, samples, self.a.units
+        return a, remember("specimen b", key, lambda: Specimen.of(*key), public=self.public)
 
 
 def pick_shapes(examples: tuple[str, str], columns: Sequence[DeltaGenerator]) -> Picked:
@@ -63,7 +62,8 @@ def pick_shapes(examples: tuple[str, str], columns: Sequence[DeltaGenerator]) ->
 def hand_over(picked: Picked) -> None:
     """Makes two shapes from elsewhere the pair that every page shows."""
     for side, shape in ("a", picked.a), ("b", picked.b):
-        st.session_state.update({f"inbox {side}": Inbox(side, shape), side: UPLOAD, "tolerance": None})
+        own.things()[f"inbox {side}"] = Inbox(side, shape)
+        st.session_state.update({side: UPLOAD, "tolerance": None})
 
 
 def _choose(side: str, choice: str, examples: tuple[str, str]) -> None:
@@ -77,7 +77,7 @@ def _choose(side: str, choice: str, examples: tuple[str, str]) -> None:
 
 def _pick(side: str, example: str, examples: tuple[str, str]) -> Shape:
     state, label = st.session_state, side.upper()
-    inbox: Inbox = state.setdefault(f"inbox {side}", Inbox(side))
+    inbox: Inbox = own.things().setdefault(f"inbox {side}", Inbox(side))
     row = st.container(
         horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall", key=f"picker-{side}"
     )
@@ -85,6 +85,7 @@ def _pick(side: str, example: str, examples: tuple[str, str]) -> Shape:
     with messages:
         if inbox.read():
             _choose(side, UPLOAD, examples)
+            write_address(side)
     upload, choice = inbox.shape, state[side] or example
 
     def select() -> None:

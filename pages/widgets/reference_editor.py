@@ -5,9 +5,10 @@ from typing import Any
 
 import streamlit as st
 
-from pages.widgets import live, text
+from pages.widgets import live, own, text
 from pages.widgets import reference_state as references
 from pages.widgets.settings import MOST_SEED, POWERS, REACHES, SAMPLE_COUNTS, bound
+from pages.widgets.uploads import Dropzone
 from seint_core.backend import BACKENDS, gpu_problem
 from seint_core.explore import Pair
 from seint_core.explore.recipe import MOST_ATOMS, MOST_EDITABLE, MOST_REFERENCES, PRESETS
@@ -42,7 +43,7 @@ def reference_editor(pair: Pair) -> None:
     with st.sidebar:
         st.header("References", anchor=False)
         text.small("SEINT probes both shapes with each reference: a few radii, called its atoms.")
-        from_file = (references.FROM_FILE,) if "loaded references" in st.session_state else ()
+        from_file = (references.FROM_FILE,) if "references" in own.things() else ()
         _switch(
             "Preset",
             "preset",
@@ -133,17 +134,14 @@ def _option_controls() -> None:
 
 def _files() -> None:
     rows = references.recipe().rows
-    st.download_button(
-        "Save",
-        lambda: reference_files.dumps(rows),
-        "references.json",
-        "application/json",
-        on_click="ignore",
-        width="stretch",
-    )
-
-    def receive() -> None:
-        if file := st.session_state["references-file"]:
-            references.load_file(file.getvalue(), file.name)
-
-    st.file_uploader("Load", "json", key="references-file", on_change=receive, max_upload_size=32)
+    with st.container(horizontal=True, wrap=False, gap="xsmall", key="picker-references"):
+        st.download_button(
+            "Save",
+            lambda: reference_files.dumps(rows),
+            "references.json",
+            "application/json",
+            on_click="ignore",
+            icon=":material/download:",
+            width="stretch",
+        )
+        Dropzone("references", references.load_file, several=False).show("Upload saved references", width=120)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from pages.widgets import own
 from pages.widgets.live import Event
 from pages.widgets.settings import parse_atoms, remember
 from seint_core import OptionError
@@ -24,7 +25,7 @@ _PRESET_SETTINGS: dict[str, dict[str, object]] = {
 def recipe() -> Recipe:
     state = st.session_state
     atoms = state["samples"] if state["preset"] == "paper" else state["atoms"]
-    loaded = state["loaded references"] if state["preset"] == FROM_FILE else ()
+    loaded = own.things()["references"] if state["preset"] == FROM_FILE else ()
     wanted = Recipe(
         state["preset"], state["count"], atoms, state["reach"], state["seed"], state["edits"], loaded
     )
@@ -119,7 +120,8 @@ def add_most_telling(pair: Pair) -> None:
         set_atoms(len(rows), tuple(atoms))
 
 
-def load_file(data: bytes, name: str) -> None:
+def load_file(files: dict[str, bytes]) -> None:
+    [(name, data)] = files.items()
     try:
         rows = reference_files.loads(data, name)
         if len(rows) > 2 * MOST_REFERENCES or max(map(len, rows)) > MOST_ATOMS:
@@ -129,5 +131,5 @@ def load_file(data: bytes, name: str) -> None:
     except OptionError as error:
         st.session_state["editor message"] = str(error)
         return
-    st.session_state.update({"loaded references": tuple(rows), "preset": FROM_FILE})
+    own.things()["references"], st.session_state["preset"] = tuple(rows), FROM_FILE
     start_afresh()

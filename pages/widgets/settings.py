@@ -1,14 +1,16 @@
 """What the user has chosen. It lives in the session, follows them between pages, and fills the address."""
 
 import functools
+import time
 from collections.abc import Callable, Collection
 from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 import streamlit as st
 
-from pages.widgets import live
+from pages.widgets import live, own
 from pages.widgets.collection import choices as collection
+from pages.widgets.desks import MINUTES_KEPT
 from pages.widgets.hilbert import choices as hilbert
 from pages.widgets.lesson_text import BLIND_SPOTS, STEPS
 from pages.widgets.morph import choices as morph
@@ -24,11 +26,14 @@ Value = TypeVar("Value")
 
 # What a menu's setting holds while it shows the user's own files.
 UPLOAD = "upload"
-_UPLOAD_MARK = "uploaded"
 SAMPLE_COUNTS = (512, 1024, 2048, 4096, 8192)
 REACHES = (0.25, 4.0)
 POWERS = (0.25, 4.0)
 MOST_SEED = 9999
+_GONE = (
+    "The uploads or drawings of this view are not here, so examples stand in for them. They never travel in a "
+    f"link, and the server forgets them at most {MINUTES_KEPT} minutes after their tab is closed."
+)
 VIEWS = ("Deviation", "Overlaid", "Cross-section", "DcPTD", "PTD")
 
 
@@ -94,45 +99,44 @@ SETTINGS = {
 
 
 def restore() -> None:
-    """Fills a new session from its address."""
-    if "rejected" not in st.session_state:
-        st.session_state["rejected"] = []
-        st.session_state["uploads lost"] = _UPLOAD_MARK in st.query_params
-        for name, setting in SETTINGS.items():
-            st.session_state[name] = setting.default
+    """Fills a new session from its address, and from the desk that the address names."""
+    desk, notices = own.take_desk(), []
+    if "restored" not in st.session_state:
+        values, rejected = {name: setting.default for name, setting in SETTINGS.items()}, []
+        for name in filter(SETTINGS.__contains__, st.query_params):
             try:
-                if name in st.query_params:
-                    st.session_state[name] = setting.parse(st.query_params[name])
+                values[name] = SETTINGS[name].parse(st.query_params[name])
             except ValueError:
-                st.session_state["rejected"].append(f"{name}={st.query_params[name][:40]}")
+                rejected.append(f"{name}={st.query_params[name][:40]}")
+        st.session_state.update(values | desk.settings, restored=True)
+        if rejected:
+            notices.append(
+                f"This link has {', '.join(rejected)}, which is not allowed, so the default is used."
+            )
+        if own.PARAMETER in st.query_params and desk.bare:
+            notices.append(_GONE)
     # The slot is always there: Streamlit would rebuild everything below an element that came and went.
     with st.container(key="link-notice"):
-        if rejected := st.session_state["rejected"]:
-            notice(f"This link has {', '.join(rejected)}, which is not allowed, so the default is used.")
-        if st.session_state.pop("uploads lost", False):
-            notice(
-                "This view was of uploaded files, which do not survive a reload or travel in a link. "
-                "An example stands in for them until you upload them again."
-            )
-    st.session_state["rejected"] = []
+        for words in notices:
+            notice(words)
 
 
 def write_address(key: str) -> None:
-    """Puts each setting that differs from its default into the address. An upload leaves only a mark."""
-    query = {}
-    for name, setting in SETTINGS.items():
-        value = st.session_state[name]
-        if value != setting.default and _fits(setting, value):
-            query[name] = setting.write(value)
-    if "preset" not in query and st.session_state["preset"] != SETTINGS["preset"].default:
-        query.pop("edits", None)  # They belong to references from a file.
-    if any(st.session_state[name] == UPLOAD for name in SETTINGS):
-        query[_UPLOAD_MARK] = "yes"
+    """Puts each setting that differs from its default into the address, or on the desk if no link can hold it."""
+    state, desk = st.session_state, st.session_state["desk"]
+    chosen = {name: value for name, setting in SETTINGS.items() if (value := state[name]) != setting.default}
+    private = {name for name, value in chosen.items() if not _fits(SETTINGS[name], value)}
+    if "preset" in private:
+        private.add("edits")  # They belong to references from a file.
+    desk.settings = {name: state[name] for name in private}
+    query = {name: SETTINGS[name].write(value) for name, value in chosen.items() if name not in private}
+    if not desk.bare:
+        query[own.PARAMETER] = desk.name
     live.mount(
         "address",
         f"address-{key}",
         query="?" * bool(query) + urlencode(query, safe=",:~"),
-        page=st.session_state["page"],
+        written=time.time(),
     )
 
 

@@ -14,6 +14,7 @@ def run_page(page: Any) -> None:
     st.session_state.update(page=page.title, run=st.session_state.get("run", 0) + 1)
     settings.restore()
     check_backend()
+    settings.write_address("start")  # A reload may come before the page has finished.
     with text.explained_errors():
         page.run()
     settings.write_address("page")

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from pages.widgets import own
 from pages.widgets.live import Event
 from pages.widgets.settings import bound, remember
 from seint_core import SeintError, gallery
@@ -22,11 +23,6 @@ def outline(name: str) -> Specimen:
     )
 
 
-def own_or(slot: str, original: Specimen) -> Specimen:
-    """The student's version of a shape, if they have changed it."""
-    return st.session_state.get(slot) or original
-
-
 def edit(slot: str, points: np.ndarray, event: Event, decimals: int = 2) -> None:
     """Applies a drag or a stroke. One that would leave no shape is ignored."""
     if event["gesture"] == "move":
@@ -38,13 +34,9 @@ def edit(slot: str, points: np.ndarray, event: Event, decimals: int = 2) -> None
     else:
         return
     try:
-        st.session_state[slot] = lesson.as_given(points, "your shape")
+        own.things()[slot] = lesson.as_given(points, "your shape")
     except SeintError:
         return
-
-
-def forget() -> None:
-    st.session_state.pop("sketch", None)
 
 
 def pick_outlines(*, both: bool) -> tuple[Specimen, Specimen]:
@@ -59,9 +51,11 @@ def pick_outlines(*, both: bool) -> tuple[Specimen, Specimen]:
             **tie,
         )
 
-    menu("A", bound("outline", forget))
+    menu("A", bound("outline", lambda: own.forget("sketch")))
     if both:
         menu("B", bound("other"))
     st.toggle("Draw your own", key="sketching")
-    st.button("Undo my changes", on_click=forget, disabled="sketch" not in st.session_state, type="tertiary")
-    return own_or("sketch", outline(st.session_state["outline"])), outline(st.session_state["other"])
+    own.undo_button("Undo my changes", "sketch")
+    return own.things().get("sketch") or outline(st.session_state["outline"]), outline(
+        st.session_state["other"]
+    )

@@ -1,4 +1,4 @@
-"""Files that a user drops on a page. They stay in that user's session."""
+"""Files that a user drops on a page. No other user can reach them."""
 
 import itertools
 import posixpath
@@ -67,6 +67,9 @@ class Inbox:
     _problem: str = ""
     _received: int = 0
 
+    def __bool__(self) -> bool:
+        return self.shape is not None or bool(self._files)
+
     def _key(self, widget: str) -> str:
         """It changes with each upload, so that one file's columns are not offered for the next."""
         return f"{widget}-{self.side}-{self._received}"
@@ -90,8 +93,7 @@ class Inbox:
         if not self._unread:
             return False
         try:
-            with st.spinner("Reading the file…"):
-                self.shape = load(self._files, columns=self._columns)
+            self.shape = load(self._files, columns=self._columns)
         except SeintError as error:
             self._problem, self._unread = str(error), False
             if isinstance(error, AmbiguousColumnsError):

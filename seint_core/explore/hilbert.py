@@ -26,6 +26,22 @@ def outline_points(name: str, across: float = 0.0) -> np.ndarray:
     return points - points.mean(axis=0) + (across, 0)
 
 
+def outline_pair(a: str, b: str) -> tuple[np.ndarray, np.ndarray]:
+    return outline_points(a, -0.3), outline_points(b, 0.3)
+
+
+def dragged(a: np.ndarray, b: np.ndarray, handle: int, place: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Both sets, with one handle moved. The handles are A's points, B's, then the centre of each."""
+    points = np.vstack([a, b])
+    sets = points[: len(a)], points[len(a) :]
+    if handle < len(points):
+        points[handle] = place
+    else:
+        moved = sets[handle - len(points)]
+        moved += place - moved.mean(axis=0)
+    return sets
+
+
 def evenly(points: np.ndarray) -> Weighted:
     return points, np.full(len(points), 1 / len(points))
 

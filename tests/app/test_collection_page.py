@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import seint_core as sc
-from tests.browser import chosen, figure, pixel, reading, trace, until
+from tests.browser import chosen, figure, pixel, reading, trace, until, upload
 
 
 def places(page):
@@ -20,11 +20,6 @@ def member(page, side):
 def choose(page, menu, option):
     page.locator(f".st-key-{menu}-widget [role=combobox]").fill(option)
     page.get_by_role("option", name=option, exact=True).click()
-
-
-def send(page, zone, name, data):
-    file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
-    page.locator(f"[class*=st-key-file-{zone}][data-stale=false] input[type=file]").set_input_files(file)
 
 
 def as_csv(points):
@@ -64,7 +59,7 @@ def test_an_upload_is_mapped_with_its_names_as_text(visit, rng, tmp_path):
             packed.writestr(name, as_csv(points))
         packed.writestr("<i>bad.stl", "solid")
     page = visit("/collection?tab=Duplicates")
-    send(page, "files", "shapes.zip", archive.getvalue())
+    upload(page, "files", "shapes.zip", archive.getvalue())
     page.get_by_text("1 group of near-duplicates").wait_for()
     assert reading(page, "Shapes") == 3
     assert page.locator(".listing li").inner_text().startswith("<i>bad.stl: ")
@@ -78,7 +73,7 @@ def test_an_upload_is_mapped_with_its_names_as_text(visit, rng, tmp_path):
     page.get_by_text("Odd ones", exact=True).click()
     until(page, lambda: page.locator(".card figcaption").all_inner_texts()[:1] == list(files)[2:])
 
-    send(page, "labels", "kinds.csv", b"**b**;<u>one\n=a<b>\xf0\x9f\x99\x82;two")
+    upload(page, "labels", "kinds.csv", b"**b**;<u>one\n=a<b>\xf0\x9f\x99\x82;two")
     until(page, lambda: figure(page, "map").locator(".legendtext").all_text_contents() == ["two", "<u>one"])
 
     with page.expect_download() as download:
@@ -94,7 +89,7 @@ def test_an_upload_is_mapped_with_its_names_as_text(visit, rng, tmp_path):
     page.mouse.click(*pixel(page, "heat-map", 2, 0))
     until(page, lambda: (member(page, "a"), member(page, "b")) == (names[0], names[2]))
 
-    send(page, "files", "notes.zip", b"not an archive")
+    upload(page, "files", "notes.zip", b"not an archive")
     page.locator(".notice.error").wait_for()
 
     for name in "cats/1.csv", "cats/2.csv", "dogs/1.csv", "dogs/2.csv":
@@ -105,27 +100,17 @@ def test_an_upload_is_mapped_with_its_names_as_text(visit, rng, tmp_path):
     assert reading(page, "Same label") == 100
     until(page, lambda: member(page, "a") == "cats/1.csv")
 
-    send(page, "files", "broken.stl", b"solid")
+    upload(page, "files", "broken.stl", b"solid")
     page.locator(".notice.error", has_text="broken.stl").wait_for()
     page.get_by_text("Map quality", exact=True).click()
     figure(page, "shepard")
     assert reading(page, "Shapes") == 4
 
     np.save(wide := io.BytesIO(), rng.normal(size=(60, 50)))
-    send(page, "files", "wide.npy", wide.getvalue())
+    upload(page, "files", "wide.npy", wide.getvalue())
     page.get_by_label("Which columns").fill("0-49")
     page.keyboard.press("Enter")
     until(page, lambda: page.locator(".reading[data-name='Shapes'][data-value='1.0']").count())
-
-
-def test_long_work_can_be_stopped(visit, rng):
-    page = visit("/collection")
-    np.save(many := io.BytesIO(), rng.normal(size=(1500, 2100, 2)).astype(np.float16))
-    send(page, "files", "many.npy", many.getvalue())
-    page.locator(".st-key-collection-stopped-stop button").click()
-    page.get_by_role("button", name="read so far").click()
-    page.get_by_text("Only the first").wait_for()
-    until(page, lambda: 24 != reading(page, "Shapes") < 1500)
 
 
 def test_a_lost_connection_loses_neither_work_nor_settings(visit, rng):
@@ -136,7 +121,7 @@ def test_a_lost_connection_loses_neither_work_nor_settings(visit, rng):
     page.reload()
     figure(page, "atoms")
     np.save(many := io.BytesIO(), rng.normal(size=(200, 2100, 2)).astype(np.float16))
-    send(page, "files", "many.npy", many.getvalue())
+    upload(page, "files", "many.npy", many.getvalue())
     page.get_by_test_id("stProgress").wait_for()
     page.evaluate("link.close()")
     page.locator(

@@ -5,7 +5,7 @@ import pytest
 
 import seint_core as sc
 from seint_core.shapes.gallery.outlines import even_outline
-from tests.browser import drag, figure, pixel, reading, trace, until
+from tests.browser import drag, figure, pixel, reading, trace, until, upload
 
 CAT = even_outline(sc.gallery.get("cat").vertices, 60)
 
@@ -55,8 +55,7 @@ def test_selecting_searching_saving_and_loading(visit):
 
     other = visit("/learn?step=8")
     other.get_by_text("Save and load").click()
-    file = other.locator(".st-key-references-file input[type=file]")
-    file.set_input_files({"name": "mine.json", "mimeType": "application/json", "buffer": saved})
+    upload(other, "references", "mine.json", saved)
     until(other, lambda: reading(other, "SEINT") == pytest.approx(found))
 
 

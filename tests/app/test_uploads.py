@@ -30,12 +30,7 @@ def test_two_uploads_give_the_librarys_number_and_follow_the_user(visit, rng):
     page.get_by_role("link", name="Invariance").click()
     figure(page, "shape-b")
     assert reading(page, "SEINT") == pytest.approx(expected, rel=1e-5)
-    until(page, lambda: page.url.endswith("/?uploaded=yes"))
     assert chosen(visit("/compare"), "a") != "gear.stl"
-
-    page.reload()
-    assert "do not survive a reload" in page.locator(".notice").inner_text()
-    until(page, lambda: "?" not in page.url)
 
 
 def test_the_server_listens_on_loopback_only():

@@ -1,11 +1,11 @@
-"""Choosing a collection: an example, or files that stay in the user's session."""
+"""Choosing a collection: an example, or the user's own files."""
 
 import functools
 from dataclasses import dataclass, field, replace
 
 import streamlit as st
 
-from pages.widgets import text
+from pages.widgets import own, text
 from pages.widgets.collection.choices import EXAMPLES
 from pages.widgets.settings import UPLOAD, bound, remember
 from pages.widgets.uploads import Dropzone
@@ -31,6 +31,14 @@ class Shelf:
     labels: dict[str, bytes] = field(default_factory=dict)
     problem: str = ""
     _before: tuple[Study | None, dict[str, bytes], str] | None = None
+
+    def __bool__(self) -> bool:
+        return self.study is not None
+
+    def __copy__(self) -> "Shelf":
+        """For a second tab. It reads the files itself, since a stop in one tab must not cut the other short."""
+        study = self.study and Study(self.study.source, self.study.columns, self.study.limit)
+        return Shelf(study, self.labels)
 
     def take_shapes(self, files: dict[str, bytes]) -> None:
         folders = {name[: name.find("/") + 1] for name in files}
@@ -76,7 +84,7 @@ def _example(name: str) -> Study:
 
 
 def _shelf() -> Shelf:
-    return st.session_state.setdefault("shelf", Shelf())
+    return own.things().setdefault("shelf", Shelf())
 
 
 def pick_collection() -> Study:
@@ -97,8 +105,7 @@ def pick_collection() -> Study:
         )
     if (chosen := st.session_state["collection"]) == UPLOAD and shelf.study:
         return shelf.study
-    with st.spinner("Making the example…"):
-        return remember("example study", chosen, lambda: _example(chosen).fork())
+    return remember("example study", chosen, lambda: _example(chosen).fork())
 
 
 def show_problem() -> None:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.widgets import text
+from pages.widgets import own, text
 from pages.widgets.hilbert import controls
 from pages.widgets.hilbert.choices import METHODS, TRAINING_COPIES
 from pages.widgets.settings import bound, write_address
@@ -33,9 +33,7 @@ def _reader(trial: digits.Trial) -> None:
     controls.pad(PAD, "Draw a digit here", digits.inked(strokes), COLOUR_B, 280)
     with st.container(horizontal=True, vertical_alignment="center"):
         text.row_of([text.reading("Read as", trial.read(strokes))])
-        st.button(
-            "Remove my drawing", on_click=controls.wipe, args=(PAD,), disabled=PAD not in st.session_state
-        )
+        own.undo_button("Remove my drawing", PAD)
     write_address("part")
 
 
@@ -52,8 +50,7 @@ def show() -> None:
             "Training images of each digit", TRAINING_COPIES, required=True, **bound("training")
         )
     sheet, table, reader = st.columns([4, 4, 3], gap="medium")
-    with st.spinner("Training three classifiers…"):
-        trials = {name: _trial(name, copies) for name in METHODS}
+    trials = {name: _trial(name, copies) for name in METHODS}
     trial = trials[method]
     with sheet:
         controls.titled("The test digits; red ones were misread", figures.sheet(trial, HEIGHT), "sheet")

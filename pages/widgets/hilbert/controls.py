@@ -1,7 +1,5 @@
 """What the parts of the Hilbert page share: two sliders, titled figures and a pad to draw digits on."""
 
-import importlib
-import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-from pages.widgets import live, text
+from pages.widgets import live, own, text
 from pages.widgets.hilbert.choices import BANDWIDTHS, EPSILONS
 from seint_core.explore import hilbert_digits as digits
 from seint_core.plots.hilbert_digits import pad as pad_figure
@@ -42,13 +40,7 @@ def bandwidth_slider(*, disabled: bool = False) -> float:
 
 def epsilon_slider() -> float:
     labels = [f"{value:g}" if value else "0, exact" for value in EPSILONS]
-    # The spinner comes and goes inside this container, so that nothing after it is rebuilt.
-    with st.container(width=SLIDER_WIDTH):
-        epsilon = _steps("Epsilon", "epsilon", EPSILONS, labels)
-        if epsilon == 0 and "ot" not in sys.modules:
-            with st.spinner("Loading the exact solver…"):
-                importlib.import_module("ot")
-    return epsilon
+    return _steps("Epsilon", "epsilon", EPSILONS, labels)
 
 
 def titled(title: str, figure: go.Figure | live.Drawing, name: str, **arguments: Any) -> None:
@@ -58,12 +50,7 @@ def titled(title: str, figure: go.Figure | live.Drawing, name: str, **arguments:
 
 def strokes(slot: str, example: int) -> list[np.ndarray]:
     """What the user has drawn on a pad, or else its example digit."""
-    return st.session_state.get(slot) or digits.strokes_of(example)
-
-
-def wipe(*slots: str) -> None:
-    for slot in slots:
-        st.session_state.pop(slot, None)
+    return own.things().get(slot) or digits.strokes_of(example)
 
 
 def pad(slot: str, title: str, image: np.ndarray, colour: str, height: int) -> None:
@@ -72,8 +59,8 @@ def pad(slot: str, title: str, image: np.ndarray, colour: str, height: int) -> N
     def hear(event: live.Event) -> None:
         if event["gesture"] == "stroke" and len(points := event["points"]) > 1:
             kept = np.linspace(0, len(points) - 1, min(len(points), _MOST_STROKE_POINTS)).astype(int)
-            earlier = st.session_state.get(slot, [])[1 - _MOST_STROKES :]
-            st.session_state[slot] = [*earlier, np.array(points, dtype=float)[kept]]
+            earlier = own.things().get(slot, [])[1 - _MOST_STROKES :]
+            own.things()[slot] = [*earlier, np.array(points, dtype=float)[kept]]
 
     with st.container(key=f"{slot}-frame"):
         titled(title, pad_figure(image, colour, height), slot, listener=hear, sketching=True)

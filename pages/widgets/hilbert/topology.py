@@ -30,9 +30,8 @@ def show() -> None:
     with slider:
         time = st.select_slider("Time for the heat to spread", HEAT_TIMES, **bound("heat"))
     *views, chart = st.columns(3)
-    with st.spinner("Letting the heat spread…"):
-        a = remember("peaks a", (picked.a, time), lambda: Peaks.of(picked.a, time))
-        b = remember("peaks b", (picked.b, time), lambda: Peaks.of(picked.b, time))
+    a = remember("peaks a", (picked.a, time), lambda: Peaks.of(picked.a, time))
+    b = remember("peaks b", (picked.b, time), lambda: Peaks.of(picked.b, time))
     limits = figures.heat_limits(a, b)
     drawings = remember(
         "heat views",

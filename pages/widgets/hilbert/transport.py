@@ -5,13 +5,13 @@ import functools
 import numpy as np
 import streamlit as st
 
-from pages.widgets import live, text
+from pages.widgets import live, own, text
 from pages.widgets.hilbert import controls
 from pages.widgets.hilbert.choices import EXAMPLES
 from pages.widgets.settings import bound, remember, write_address
 from seint_core import gallery
 from seint_core.explore import hilbert_digits as digits
-from seint_core.explore.hilbert import Transport, Weighted, evenly, outline_points
+from seint_core.explore.hilbert import Transport, Weighted, dragged, evenly, outline_pair
 from seint_core.hilbert import default_bandwidth
 from seint_core.hilbert.images import image_measure
 from seint_core.hilbert.options import KERNELS
@@ -19,6 +19,7 @@ from seint_core.plots import hilbert as figures
 from seint_core.plots.theme import COLOUR_A, COLOUR_B
 
 PADS = ("pad-a", "pad-b")
+MOVED = "moved points"
 KERNEL_NOTES = {
     "gaussian": "The Gaussian cost grows as the squared distance at first, and levels off at 2 past the bandwidth.",
     "laplacian": "The Laplacian cost grows as the distance itself at first, and levels off at 2 more slowly.",
@@ -39,28 +40,18 @@ TERMS = {
 }
 
 
-def _sets() -> list[np.ndarray]:
-    """The two point sets, which a drag changes in place."""
+def _sets() -> tuple[np.ndarray, np.ndarray]:
+    """The two point sets, as the user has left them."""
     names = st.session_state["outline"], st.session_state["other"]
-    key = names, st.session_state.get("hilbert restarts")
-    return remember("hilbert sets", key, lambda: list(map(outline_points, names, (-0.3, 0.3))))
+    moved_names, moved = own.things().get(MOVED, (None, None))
+    return moved if moved_names == names else remember("hilbert sets", names, lambda: outline_pair(*names))
 
 
 def _hear_drag(event: live.Event) -> None:
-    if event["gesture"] != "move":
-        return
-    sets, index, place = _sets(), event["index"], np.array([event["x"], event["y"]])
-    side, point = divmod(index, len(sets[0]))
-    if side < 2:
-        sets[side][point] = place
-    else:
-        sets[point] += place - sets[point].mean(axis=0)
-    st.session_state["hilbert held"], st.session_state["hilbert moved"] = event["passing"], True
-
-
-def _undo() -> None:
-    st.session_state["hilbert restarts"] = st.session_state.get("hilbert restarts", 0) + 1
-    controls.wipe("hilbert moved", "hilbert held", *PADS)
+    if event["gesture"] == "move":
+        names = st.session_state["outline"], st.session_state["other"]
+        own.things()[MOVED] = names, dragged(*_sets(), event["index"], np.array([event["x"], event["y"]]))
+        st.session_state["hilbert held"] = event["passing"]
 
 
 def _pick_examples() -> bool:
@@ -70,7 +61,7 @@ def _pick_examples() -> bool:
     )
     drawn = between == "Digits"
     for side, outline, pad in zip("AB", ("outline", "other"), PADS, strict=True):
-        undo = functools.partial(controls.wipe, pad if drawn else "hilbert moved")
+        undo = functools.partial(own.forget, pad if drawn else MOVED)
         st.selectbox(
             f"{'Digit' if drawn else 'Outline'} {side}",
             range(10) if drawn else gallery.OUTLINES,
@@ -79,8 +70,7 @@ def _pick_examples() -> bool:
             width=110,
             **bound(f"digit-{side.lower()}" if drawn else outline, undo),
         )
-    changed = any(slot in st.session_state for slot in (PADS if drawn else ["hilbert moved"]))
-    st.button("Undo my changes", on_click=_undo, disabled=not changed, type="tertiary")
+    own.undo_button("Undo my changes", *(PADS if drawn else [MOVED]))
     return drawn
 
 
