@@ -6,7 +6,7 @@ from benchmarks import students
 from benchmarks.harness import table
 from tests.browser import chromium, server
 
-SECONDS = 15
+SECONDS = 10
 
 
 def rows(browser, address):
@@ -15,12 +15,13 @@ def rows(browser, address):
             page = students.seat(browser, address + path, [])
             students.start(page, number, 150)
             page.wait_for_timeout(1000 * SECONDS)
-            seconds = np.array(page.evaluate("log.seconds"))
+            seconds, signs = (np.array(page.evaluate(f"log.{name}")) for name in ("seconds", "signs"))
             page.context.close()
-        quick = f"{(seconds <= 0.3).mean():.0%}"
-        yield path, len(seconds), f"{np.median(seconds):.2f} s", quick, f"{seconds.max():.2f} s"
+        shares = (f"{(times <= 0.3).mean():.0%}" for times in (seconds, signs))
+        yield path, len(seconds), f"{np.median(seconds):.2f} s", *shares, f"{seconds.max():.2f} s"
 
 
 def run(data):
+    header = ["Page", "Answers", "Median", "Within 0.3 s", "Or showing progress by then", "Slowest"]
     with server() as (address, _), chromium() as browser:
-        table("One user", ["Page", "Answers", "Median", "Within 0.3 s", "Slowest"], rows(browser, address))
+        table("One user", header, rows(browser, address))

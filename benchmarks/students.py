@@ -21,10 +21,15 @@ WITHOUT_PLOTLY = """HTMLHeadElement.prototype.append = function (node) {
 }"""
 
 # A student: moves a control at random, waits for the server to finish, and looks for about `pause` ms.
+# It logs the seconds to each answer, and to the first sign of life: the answer, or the bar that shows work.
 STUDENT = """async ([seed, pause]) => {
     const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
     const sleep = (ms) => new Promise((resume) => setTimeout(resume, ms));
-    window.log = { seconds: [], errors: [] };
+    window.log = { seconds: [], signs: [], errors: [] };
+    let sign;
+    addEventListener("animationstart", ({ animationName }) => {
+        if (animationName === "working") sign ??= performance.now();
+    });
     const controls = `.range input:enabled:not([aria-label=Step]),
         [data-testid=stButtonGroup] button[data-variant]:enabled:not([aria-checked=true], [aria-pressed=true])`;
     for (;;) {
@@ -34,12 +39,14 @@ STUDENT = """async ([seed, pause]) => {
         if (!control) continue;
         const answer = new Promise((resolve) => (window.finished = () => resolve(true)));
         const start = performance.now();
+        sign = undefined;
         if (control.type === "range") {
             control.value = +control.min + random() * (control.max - control.min);
             for (const kind of ["input", "change"]) control.dispatchEvent(new Event(kind));
         } else control.click();
         if (await Promise.race([answer, sleep(60000)])) log.seconds.push((performance.now() - start) / 1000);
         else log.errors.push(`No answer to ${control.ariaLabel ?? control.innerText}`);
+        log.signs.push(((sign ?? performance.now()) - start) / 1000);
         for (const error of document.querySelectorAll("[data-testid=stException], .notice.error"))
             log.errors.push(error.innerText);
     }

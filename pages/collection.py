@@ -10,6 +10,7 @@ from pages.widgets.collection import details, source
 from pages.widgets.collection.picks import Picks
 from pages.widgets.reference_editor import reference_editor
 from pages.widgets.settings import bound, remember
+from pages.widgets.sharing import drawn
 from pages.widgets.work import Work
 from seint_core import SeintError
 from seint_core.collection.distances import DISTANCES
@@ -61,8 +62,7 @@ def mapped(collection: Collection) -> Map:
 
 def show_map(picks: Picks, placed: Map) -> None:
     collection = picks.collection
-    key = collection, placed, picks.places
-    drawing = remember("map figure", key, lambda: live.Drawing.of(map_figure(*key)))
+    drawing = drawn("map", map_figure, collection, placed, picks.places)
     live.show(drawing, "map", "A point for each shape; click one to see it", listener=picks.on_map(placed))
     readings = [
         text.reading("Shapes", len(collection)),

@@ -11,6 +11,7 @@ from pages.widgets import reference_state as references
 from pages.widgets.picker import pick_shapes
 from pages.widgets.reference_editor import reference_editor
 from pages.widgets.settings import bound, remember, write_address
+from pages.widgets.sharing import drawn, shared
 from seint_core.baselines import EXACT_POINTS
 from seint_core.explore import Pair, Specimen
 from seint_core.explore.changes import CHANGES, changed
@@ -54,10 +55,8 @@ TERMS = {
 
 def changed_pair(a: Specimen, b: Specimen) -> Pair:
     change, amount, options = st.session_state["change"], st.session_state["amount"], references.options()
-    altered = remember(
-        "changed", (b, change, amount), lambda: changed(b, change, amount / 100) if change else b
-    )
-    return remember("invariance pair", (a, altered, options), lambda: Pair(a, altered, options))
+    altered = shared("changed", changed, b, change, amount / 100) if change else b
+    return shared("invariance pair", Pair, a, altered, options)
 
 
 def hear_pose(event: live.Event) -> None:
@@ -68,12 +67,13 @@ def show_views(pair: Pair, b_reach: float, index: int, columns: Sequence[DeltaGe
     atoms = references.recipe().rows[index]
 
     def view(side: int, specimen: Specimen, colour: str, reach: float) -> live.Drawing:
-        return remember(
-            f"turning view {side}",
-            (specimen, atoms),
-            lambda: live.Drawing.of(
-                specimen_view(specimen, pair.features[side], atoms, colour, reach, VIEW_HEIGHT)
-            ),
+        # The rings need only the centre and the radius, so new options leave the drawing as it is.
+        return drawn(
+            f"turning {side}",
+            lambda *_: specimen_view(specimen, pair.features[side], atoms, colour, reach, VIEW_HEIGHT),
+            specimen,
+            atoms,
+            reach,
         )
 
     with columns[0]:
@@ -132,9 +132,12 @@ def stage(a: Specimen, b: Specimen, edited: Pair, noise: float | None) -> None:
     if pair is not edited and not live.held("amount"):
         st.rerun()
     index, turn = references.selected(edited), st.session_state["turn"]
-    pose = with_b_turned(pair, turn)
-    values = readings(pose)
-    history = remember("history", (a, b), lambda: deque(readings_on_the_way(pair, turn), ANSWERS_SHOWN))
+    # Kept for this session and this pose alone: every turn is measured afresh.
+    pose = remember("pose", (pair, turn), lambda: with_b_turned(pair, turn))
+    values = remember("readings", pose, lambda: readings(pose))
+    history = remember(
+        "history", (a, b), lambda: deque(shared("way", readings_on_the_way, pair, turn), ANSWERS_SHOWN)
+    )
     if history[-1] != values:
         history.append(values)
 
@@ -143,7 +146,7 @@ def stage(a: Specimen, b: Specimen, edited: Pair, noise: float | None) -> None:
     show_views(pair, b.reach, index, columns)
     with columns[2]:
         show_values(pose, values, noise)
-    live.mount("pose", "pose", hear_pose, angles=turn)
+    live.mount("pose", "b", hear_pose, angles=turn)
     show_charts(pose, history, index)
 
     change = st.session_state["change"]
@@ -171,11 +174,10 @@ text.heading(
 with st.container(key="pickers"):
     picked = pick_shapes(("runner", "runner"), st.columns(COLUMNS)[:2])
 sampled = picked.specimens(st.session_state["samples"])
-first, second = remember("standing", sampled, lambda: [specimen.standing() for specimen in sampled])
+first, second = (shared(f"standing {side}", Specimen.standing, one) for side, one in enumerate(sampled))
 current = changed_pair(first, second)
-key = (*sampled, current.options)
 # One shape on both sides is sampled alike on both, so no sampling noise comes between them.
-floor = None if picked.a is picked.b else remember("noise", key, lambda: Pair(*key).score.noise_floor)
+floor = None if picked.a is picked.b else shared("noise", Pair, *sampled, current.options).score.noise_floor
 stage(first, second, current, floor)
 text.terms(TERMS)
 reference_editor(current)

@@ -1,6 +1,6 @@
 """Polar transport in ten steps."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import plotly.graph_objects as go
@@ -11,7 +11,8 @@ from pages.widgets import reference_state as references
 from pages.widgets.lesson_text import BLIND_SPOTS, SIZES_DIFFER, STEPS
 from pages.widgets.picker import pick_shapes
 from pages.widgets.reference_editor import reference_editor
-from pages.widgets.settings import bound, remember
+from pages.widgets.settings import bound
+from pages.widgets.sharing import shared
 from seint_core.explore import Pair, lesson
 from seint_core.explore.turning import with_b_turned
 from seint_core.plots import lesson as figures
@@ -23,7 +24,10 @@ state = st.session_state
 
 
 def show(
-    pair: Pair, drawn: list[go.Figure], *others: live.Listener | None, first: live.Listener | None = None
+    pair: Pair,
+    drawn: Sequence[go.Figure | live.Drawing],
+    *others: live.Listener | None,
+    first: live.Listener | None = None,
 ) -> None:
     """Figures side by side. The first shows A, whose points can be handled; `others` hear the rest."""
 
@@ -51,8 +55,8 @@ def ignore(event: live.Event) -> None:
 
 
 def coordinates(pair: Pair, index: int) -> None:
-    itself = Pair(pair.a, pair.a, pair.options)
-    turn = remember("full turn", pair, lambda: lesson.full_turn(itself))
+    itself = shared("itself", Pair, pair.a, pair.a, pair.options)
+    turn = shared("full turn", lesson.full_turn, itself)
     pose = with_b_turned(itself, (state["angle"], 0, 0))
     values = lesson.both_distances(pose)
     show(pair, figures.coordinates(pose, state["angle"], values, turn))
@@ -75,7 +79,7 @@ def ptd(pair: Pair, index: int) -> None:
 
 
 def twins(pair: Pair, index: int) -> None:
-    twin = lesson.same_radii(pair)
+    twin = shared("twin", lesson.same_radii, pair)
     show(pair, figures.twins(twin, index))
     text.row_of(
         [
@@ -102,7 +106,11 @@ def quantiles(pair: Pair, index: int) -> None:
 
 
 def settling(pair: Pair, index: int) -> None:
-    show(pair, figures.settling(pair), first=ignore)
+    show(
+        pair,
+        shared("settling", lambda pair: list(map(live.Drawing.of, figures.settling(pair))), pair),
+        first=ignore,
+    )
     finals = {name: values[-1] for name, values in lesson.running_reductions(pair).items()}
     text.row_of(
         [
@@ -122,7 +130,10 @@ def blind_spots(pair: Pair, index: int) -> None:
         **bound("blind"),
     )
     if case == "twist":
-        planks = {power: lesson.twisted_planks(replace(pair.options, power=power)) for power in (2, 1)}
+        planks = {
+            power: shared(f"planks {power}", lesson.twisted_planks, replace(pair.options, power=power))
+            for power in (2, 1)
+        }
         show(pair, figures.side_by_side(planks[1], movable=False), first=ignore)
         values = [
             text.reading(f"At power {power}", twisted.score.distance) for power, twisted in planks.items()
@@ -197,8 +208,7 @@ with st.container(key="lesson-shapes-unused" if number == len(STEPS) else "lesso
     else:
         shapes = pick_shapes(("chair", "runner"), st.columns(2)).specimens(POINTS_IN_SPACE)
         text.small("Drag to look round. " * shown + hover)
-key = (*shapes, references.options())
-current = remember("lesson pair", key, lambda: Pair(*key))
+current = shared("lesson pair", Pair, *shapes, references.options())
 with figure_slot:
     FIGURES[number - 1](current, references.selected(current))
 with st.expander("The formula"):

@@ -11,6 +11,7 @@ from pages.widgets import reference_state as references
 from pages.widgets.morph import wording
 from pages.widgets.reference_editor import reference_editor
 from pages.widgets.settings import bound, remember, write_address
+from pages.widgets.sharing import shared
 from seint_core import gallery
 from seint_core.explore import Pair, Specimen, morph
 from seint_core.explore.lesson import as_given
@@ -97,17 +98,19 @@ def stage(start: Specimen, target: Specimen, options: Options, drawn: Specimen |
     """What a turn of the target recomputes."""
     if own.things().get(SKETCH) is not drawn:
         st.rerun()
-    turn = state["morph-turn"]
-
-    def run() -> dict[str, morph.Flow]:
-        goal = turned(target.points, (turn, 0, 0))
-        return {
-            options.name: morph.seint_flow(start.points, goal, options),
-            "Chamfer": morph.chamfer_flow(start.points, goal),
-        }
-
-    flows = remember("morph flows", (start, target, options, turn), run)
-    seint, chamfer = flows.values()
+    goal = turned(target.points, (state["morph-turn"], 0, 0))
+    # SEINT's loss is the same for every pose of the target, and so is its flow.
+    seint = shared(
+        "seint flow",
+        lambda a, b, options: morph.seint_flow(a.points, b.points, options),
+        start,
+        target,
+        options,
+    )
+    chamfer = shared(
+        "chamfer flow", lambda a, *_: morph.chamfer_flow(a.points, goal), start, target, state["morph-turn"]
+    )
+    flows = {options.name: seint, "Chamfer": chamfer}
     reach = 1.04 * seint.reach  # SEINT's, so that the views keep their scale during a turn.
     with st.container(key="stage"):
         columns = st.columns([4, 4, 3])
@@ -115,7 +118,7 @@ def stage(start: Specimen, target: Specimen, options: Options, drawn: Specimen |
         with column:
             text.subheading(f"{name} ignores the pose" if flow is seint else "Chamfer chases the pose")
             live.show(
-                figures.stage(flow, reach, overlay=flow is seint),
+                figures.stage(flow, goal, reach, overlay=flow is seint),
                 "seint-flow" if flow is seint else "chamfer-flow",
                 f"The cloud flowing towards the target under {name}",
                 listener=hear_stroke if state["sketching"] else None,
@@ -127,7 +130,7 @@ def stage(start: Specimen, target: Specimen, options: Options, drawn: Specimen |
     playing, turning = st.columns([8, 3], vertical_alignment="center")
     with playing:
         take = remember("morph take", (start, target, options), lambda: uuid.uuid4().hex)
-        live.mount("player", "morph-player", steps=morph.STEPS, take=take)
+        live.mount("player", "flows", steps=morph.STEPS, take=take)
     with turning:
         live.slider("Turn the target", "morph-turn", 360, "°")
     text.small(wording.KEY)
@@ -147,7 +150,7 @@ text.heading(
 state.setdefault("sketching", False)
 examples()
 chosen = state["morph-start"], state["morph-target"], own.things().get(SKETCH)
-pair = remember("morph outlines", chosen, lambda: outlines(*chosen))
+pair = shared("morph outlines", outlines, *chosen)
 edited = references.options()
 stage(
     *pair,
@@ -156,4 +159,4 @@ stage(
 )
 choices()
 text.terms(wording.TERMS)
-reference_editor(remember("morph pair", (*pair, edited), lambda: Pair(*pair, edited)))
+reference_editor(shared("morph pair", Pair, *pair, edited))

@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeAlias
 
 import plotly.graph_objects as go
 import streamlit as st
+from plotly.io import to_json
 
 from pages.widgets.routes import prefix
 
@@ -29,19 +30,24 @@ def _component() -> Callable[..., Any]:
     return st.components.v2.component("studio", js=script, isolate_styles=False)
 
 
-def mount(kind: str, key: str, listener: Listener | None = None, **data: Any) -> None:
-    """Shows a browser widget. `listener` hears each of its events once, before the page runs again."""
-    answered = f"{key} answered"
+def mount(
+    kind: str, name: str, listener: Listener | None = None, /, *, height: int | None = None, **data: Any
+) -> None:
+    """Shows a browser widget. `listener` hears each of its events once, before the page runs again.
+
+    Its place has the class `st-key-<kind>-<name>`, and its `height`, before its script has loaded.
+    """
+    key, answered = f"{kind}-{name}", st.session_state.setdefault("answered", {})
 
     def hear() -> None:
         event = st.session_state[key].get("event")
-        if event and event["id"] != st.session_state.get(answered):
-            st.session_state[answered] = event["id"]
+        if event and event["id"] != answered.get(key):
+            answered[key] = event["id"]
             if listener:
                 listener(event)
 
-    data |= {"kind": kind, "answered": st.session_state.get(answered)}
-    _component()(key=key, data=data, on_event_change=hear)
+    data |= {"kind": kind, "answered": answered.get(key)}
+    _component()(key=key, data=data, height=height or "content", on_event_change=hear)
 
 
 @dataclass(frozen=True)
@@ -54,8 +60,8 @@ class Drawing:
 
     @classmethod
     def of(cls, figure: go.Figure) -> "Drawing":
-        layout = figure.layout.to_plotly_json()
-        return cls(figure.to_json(validate=False), layout["height"], "scene" in layout)
+        plain = figure.to_dict()
+        return cls(to_json(plain, validate=False), plain["layout"]["height"], "scene" in plain["layout"])
 
 
 def show(
@@ -105,26 +111,23 @@ def side_by_side(drawings: Sequence[Drawing], label: str, **arguments: Any) -> N
             show(drawing, name, f"{name.replace('-', ' ')}, {label}", **arguments)
 
 
-def slider(label: str, setting: str, most: int, suffix: str, *, disabled: bool = False) -> float:
-    """A number from 0 to `most`, kept under `setting`. `held(setting)` says if it is being dragged."""
+def steps(
+    label: str, setting: str, values: Sequence[Any], write: Callable[[Any], str], *, disabled: bool = False
+) -> Any:
+    """One of `values`, kept under `setting`. `held(setting)` says if it is being dragged."""
 
     def hear(event: Event) -> None:
-        st.session_state[setting] = min(max(int(event["value"]), 0), most)
+        st.session_state[setting] = values[min(max(int(event["index"]), 0), len(values) - 1)]
         st.session_state[f"{setting} held"] = event["passing"]
 
-    value = st.session_state[setting]
-    bounds = {"min": 0, "max": most, "step": 1}
-    mount(
-        "slider",
-        f"{setting}-slider",
-        hear,
-        label=label,
-        value=value,
-        suffix=suffix,
-        disabled=disabled,
-        **bounds,
-    )
-    return value
+    index, labels = values.index(st.session_state[setting]), list(map(write, values))
+    mount("slider", setting, hear, label=label, labels=labels, index=index, disabled=disabled)
+    return values[index]
+
+
+def slider(label: str, setting: str, most: int, suffix: str, *, disabled: bool = False) -> int:
+    """A whole number from 0 to `most`."""
+    return steps(label, setting, range(most + 1), lambda value: f"{value}{suffix}", disabled=disabled)
 
 
 def held(setting: str) -> bool:

@@ -9,6 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from pages.widgets import own, text
 from pages.widgets.settings import UPLOAD, remember, write_address
+from pages.widgets.sharing import shared
 from pages.widgets.uploads import Inbox
 from seint_core import Shape, gallery
 from seint_core.explore import Specimen
@@ -43,11 +44,8 @@ class Picked:
 
     def specimens(self, samples: int) -> tuple[Specimen, Specimen]:
         """Both in A's unit, sampled once for as long as they stay chosen."""
-        a = remember(
-            "specimen a", (self.a, samples), lambda: Specimen.of(self.a, samples), public=self.public
-        )
-        key = self.b, samples, self.a.units
-        return a, remember("specimen b", key, lambda: Specimen.of(*key), public=self.public)
+        a = shared("specimen a", Specimen.of, self.a, samples)
+        return a, shared("specimen b", Specimen.of, self.b, samples, self.a.units)
 
 
 def pick_shapes(examples: tuple[str, str], columns: Sequence[DeltaGenerator]) -> Picked:

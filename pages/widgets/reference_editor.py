@@ -1,6 +1,7 @@
 """The reference editor, in the sidebar of every page that computes SEINT."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -8,6 +9,7 @@ import streamlit as st
 from pages.widgets import live, own, text
 from pages.widgets import reference_state as references
 from pages.widgets.settings import MOST_SEED, POWERS, REACHES, SAMPLE_COUNTS, bound
+from pages.widgets.sharing import drawn
 from pages.widgets.uploads import Dropzone
 from seint_core.backend import BACKENDS, gpu_problem
 from seint_core.explore import Pair
@@ -67,7 +69,7 @@ def _figures(pair: Pair) -> None:
     index = references.selected(pair)
     atoms, movable = references.recipe().rows[index], references.editable(index)
     live.show(
-        atoms_over_radii(pair, atoms, movable=movable),
+        drawn("atoms", partial(atoms_over_radii, movable=movable), pair, atoms),
         "atoms",
         "The selected reference's atoms over both shapes' radii",
         listener=references.atom_gestures(index),
@@ -87,7 +89,7 @@ def _figures(pair: Pair) -> None:
         on_change=lambda: references.type_atoms(index, st.session_state["typed-atoms"]),
     )
     live.show(
-        distance_by_reference(pair, index),
+        drawn("bars", distance_by_reference, pair, index),
         "distance-by-reference",
         "The distance under each reference; click one to select it",
         listener=references.select_bar,

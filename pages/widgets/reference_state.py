@@ -6,7 +6,8 @@ import streamlit as st
 
 from pages.widgets import own
 from pages.widgets.live import Event
-from pages.widgets.settings import parse_atoms, remember
+from pages.widgets.settings import parse_atoms
+from pages.widgets.sharing import shared
 from seint_core import OptionError
 from seint_core.explore import Pair
 from seint_core.explore.recipe import MOST_ATOMS, MOST_EDITABLE, MOST_REFERENCES, Atoms, Recipe
@@ -26,10 +27,17 @@ def recipe() -> Recipe:
     state = st.session_state
     atoms = state["samples"] if state["preset"] == "paper" else state["atoms"]
     loaded = own.things()["references"] if state["preset"] == FROM_FILE else ()
-    wanted = Recipe(
-        state["preset"], state["count"], atoms, state["reach"], state["seed"], state["edits"], loaded
+    return shared(
+        "recipe",
+        Recipe,
+        state["preset"],
+        state["count"],
+        atoms,
+        state["reach"],
+        state["seed"],
+        state["edits"],
+        loaded,
     )
-    return remember("recipe", wanted, lambda: wanted)
 
 
 def options() -> Options:

@@ -4,7 +4,7 @@ import streamlit as st
 
 from pages.widgets import live, text
 from pages.widgets import reference_state as references
-from pages.widgets.settings import remember
+from pages.widgets.sharing import drawn, shared
 from seint_core.explore import Pair
 from seint_core.plots.distributions import feature_histogram
 from seint_core.plots.shapes import feature_views
@@ -30,10 +30,13 @@ def show_score(pair: Pair) -> None:
 def feature_drawings(pair: Pair, quantity: str) -> list[live.Drawing]:
     index = references.selected(pair)
     atoms = references.recipe().rows[index]
-    return remember(
+    return shared(
         "feature views",
-        (pair, quantity, index),
-        lambda: [live.Drawing.of(view) for view in feature_views(pair, quantity, index, atoms)],
+        lambda *given: list(map(live.Drawing.of, feature_views(*given))),
+        pair,
+        quantity,
+        index,
+        atoms,
     )
 
 
@@ -46,5 +49,9 @@ def show_histograms(pair: Pair) -> None:
     )
     for column, (name, meaning) in zip(st.columns(2), MEANINGS.items(), strict=True):
         with column:
-            live.show(feature_histogram(pair, name, index), name.lower(), f"Both shapes' {name} histograms")
+            live.show(
+                drawn(name, feature_histogram, pair, name, index),
+                name.lower(),
+                f"Both shapes' {name} histograms",
+            )
             text.small(meaning)

@@ -1,6 +1,7 @@
 """What the user has chosen. It lives in the session, follows them between pages, and fills the address."""
 
 import functools
+import threading
 import time
 from collections.abc import Callable, Collection
 from typing import Any, TypeVar
@@ -30,6 +31,7 @@ SAMPLE_COUNTS = (512, 1024, 2048, 4096, 8192)
 REACHES = (0.25, 4.0)
 POWERS = (0.25, 4.0)
 MOST_SEED = 9999
+_PUBLIC_A_SLOT = 6
 _GONE = (
     "The uploads or drawings of this view are not here, so examples stand in for them. They never travel in a "
     f"link, and the server forgets them at most {MINUTES_KEPT} minutes after their tab is closed."
@@ -134,7 +136,7 @@ def write_address(key: str) -> None:
         query[own.PARAMETER] = desk.name
     live.mount(
         "address",
-        f"address-{key}",
+        key,
         query="?" * bool(query) + urlencode(query, safe=",:~"),
         written=time.time(),
     )
@@ -155,10 +157,11 @@ def bound(name: str, then: Callable[[], None] | None = None) -> dict[str, Any]:
     also forgets a widget that a run did not reach, as when the connection drops, so the value is then sent again.
     """
     state, key = st.session_state, f"{name}-widget"
-    page, run = state.get(f"{key} drawn", (None, 0))
+    drawn = state.setdefault("widgets drawn", {})  # One entry: Streamlit walks all of them for every slider.
+    page, run = drawn.get(key, (None, 0))
     if key not in state or state[key] != state[name] or page != state["page"] or run < state["run"] - 1:
         state[key] = state[name]
-    state[f"{key} drawn"] = state["page"], state["run"]
+    drawn[key] = state["page"], state["run"]
 
     def adopt() -> None:
         state[name] = state[key]
@@ -177,13 +180,19 @@ def remember(slot: str, key: object, compute: Callable[[], Value], *, public: bo
     memory = st.session_state.setdefault("remembered", {})
     if slot not in memory or memory[slot][0] != key:
         memory.pop(slot, None)
-        box = _public_box(slot, key) if public else []
-        if not box:
-            box.append(compute())
+        lock, box = _public_boxes(slot)(key) if public else _box(key)
+        with lock:  # A class that opens a page together waits for one result.
+            if not box:
+                box.append(compute())
         memory[slot] = key, box[0]
     return memory[slot][1]
 
 
-@functools.lru_cache(maxsize=24)
-def _public_box(slot: str, key: object) -> list[Any]:
-    return []
+def _box(key: object) -> tuple[threading.Lock, list[Any]]:
+    return threading.Lock(), []
+
+
+@functools.cache
+def _public_boxes(slot: str) -> Callable[[Any], tuple[threading.Lock, list[Any]]]:
+    """Each slot has its own few, so that quick results never push out slow ones."""
+    return functools.lru_cache(_PUBLIC_A_SLOT)(_box)

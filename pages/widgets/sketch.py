@@ -1,5 +1,6 @@
 """The 2-D shapes of the lesson, which the student can drag, draw or bring."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import streamlit as st
 
 from pages.widgets import own
 from pages.widgets.live import Event
-from pages.widgets.settings import bound, remember
+from pages.widgets.settings import bound
 from seint_core import SeintError, gallery
 from seint_core.explore import Specimen, lesson
 from seint_core.shapes.gallery.outlines import even_outline
@@ -15,12 +16,9 @@ from seint_core.shapes.gallery.outlines import even_outline
 _POINTS = 60
 
 
+@functools.cache
 def outline(name: str) -> Specimen:
-    return remember(
-        f"outline {name}",
-        name,
-        lambda: lesson.as_given(even_outline(gallery.get(name).vertices, _POINTS), name),
-    )
+    return lesson.as_given(even_outline(gallery.get(name).vertices, _POINTS), name)
 
 
 def edit(slot: str, points: np.ndarray, event: Event, decimals: int = 2) -> None:

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from seint_core.hilbert import Divergence, hilbert_sinkhorn, hilbert_sinkhorn_matrix
+from seint_core.hilbert.invariant import BANDWIDTH, EPSILON
 from seint_core.hilbert.kernels import Kernel
 from seint_core.shapes import Shape, gallery
 from seint_core.shapes.gallery.outlines import even_outline
@@ -91,23 +92,36 @@ class Outlier:
     points: np.ndarray
     place: np.ndarray
     share: float
+    bandwidth: float
     distances: np.ndarray
     curves: dict[str, np.ndarray]
     values: dict[str, float]
 
     @classmethod
-    def of(cls, points: np.ndarray, place: np.ndarray, share: float, **options: Any) -> "Outlier":
+    def of(
+        cls, points: np.ndarray, place: np.ndarray, share: float, *, bandwidth: float, epsilon: float
+    ) -> "Outlier":
         away = float(np.hypot(*place))
         distances = np.linspace(0, 1, _PATH_STEPS) ** 1.5 * max(OUTLIER_REACH, away)
         path = np.vstack([distances[:, None] * (place / away if away else (1, 0)), place])
         weights = np.append(np.full(len(points), (1 - share) / len(points)), share)
         copies = [(np.vstack([points, stop]), weights) for stop in path]
         rows = {
-            kernel: hilbert_sinkhorn_matrix([points], copies, kernel=kernel, backend="numpy", **options)[0]
+            kernel: hilbert_sinkhorn_matrix(
+                [points], copies, kernel=kernel, bandwidth=bandwidth, epsilon=epsilon, backend="numpy"
+            )[0]
             for kernel in OUTLIER_KERNELS
         }
         curves = {kernel: row[:-1] for kernel, row in rows.items()}
-        return cls(points, place, share, distances, curves, {kernel: row[-1] for kernel, row in rows.items()})
+        return cls(
+            points,
+            place,
+            share,
+            bandwidth,
+            distances,
+            curves,
+            {kernel: row[-1] for kernel, row in rows.items()},
+        )
 
     @property
     def ceiling(self) -> float:
@@ -132,3 +146,8 @@ class Peaks:
     def summits(self) -> np.ndarray:
         """(k, p) where on the shape each point of the diagram lies."""
         return self.heat.surface.vertices[self.diagram.vertices[:, 1]]
+
+    def divergence(self, other: "Peaks") -> Divergence:
+        return hilbert_sinkhorn(
+            self.diagram.measure(), other.diagram.measure(), bandwidth=BANDWIDTH, epsilon=EPSILON
+        )

@@ -36,14 +36,18 @@ _SHADES = 6
 _BAR = {"thickness": 8, "outlinewidth": 0, "nticks": 4, "xpad": 4, "ypad": 3, "exponentformat": "e"}
 
 
-def plane(traces: list[Trace], across: Sequence[float], up: Sequence[float], height: int) -> go.Figure:
+def plane(
+    traces: list[Trace],
+    across: Sequence[float],
+    up: Sequence[float],
+    height: int,
+    titles: tuple[str, str] = ("x", "y"),
+) -> go.Figure:
     """Fixed axes at one scale, so that nothing shifts under the hand."""
     axis = {"showgrid": False, "constrain": "domain", "mirror": True, "automargin": False}
     y_axis = axis | {"range": list(up), "scaleanchor": "x"}
     x_axis = axis | {"range": list(across)}
-    return figure(traces, "x", "y", height=height, x_axis=x_axis, y_axis=y_axis).update_layout(
-        margin={"t": 6}
-    )
+    return figure(traces, *titles, height=height, x_axis=x_axis, y_axis=y_axis, margin={"t": 6})
 
 
 def dots(points: np.ndarray, colour: Any, size: Any, **marker: Any) -> Trace:
@@ -115,15 +119,15 @@ def matrix(values: np.ndarray, quantity: str, most: float | None = None) -> go.F
         "hovertemplate": f"A's point %{{y}} to B's point %{{x}}<br>{quantity} %{{z:.3g}}<extra></extra>",
     }
     bare = {"showticklabels": False, "ticks": "", "showgrid": False, "automargin": False}
-    drawn = figure(
+    return figure(
         [trace],
         "points of B",
         "points of A",
         height=HALF_HEIGHT,
         x_axis=bare,
         y_axis=bare | {"autorange": "reversed"},
+        margin={"l": 24, "r": 58, "t": 6, "b": 26, "autoexpand": False},
     )
-    return drawn.update_layout(margin={"l": 24, "r": 58, "t": 6, "b": 26, "autoexpand": False})
 
 
 def convergence(result: Divergence, tolerance: float = Options.tolerance) -> go.Figure:
@@ -148,19 +152,25 @@ def convergence(result: Divergence, tolerance: float = Options.tolerance) -> go.
         line(np.array([[0, tolerance], [last, tolerance]]), DISTANCE_STYLES["Chamfer"] | {"width": 1})
     )
     y_axis = {"type": "log", "range": [np.log10(tolerance) - 1, 0.35], "dtick": 1}
-    drawn = figure(
-        traces, "iteration", "error", height=HALF_HEIGHT - 10, x_axis={"range": [0, last]}, y_axis=y_axis
-    )
     notes = [_note("tolerance", 0, np.log10(tolerance), yanchor="top")]
     if not len(curve):
         notes = [_note("Exact transport is a linear program: it has no iterations to show.", 0, -1.5)]
-    return drawn.update_layout(margin={"t": 6}, annotations=notes)
+    return figure(
+        traces,
+        "iteration",
+        "error",
+        height=HALF_HEIGHT - 10,
+        x_axis={"range": [0, last]},
+        y_axis=y_axis,
+        margin={"t": 6},
+        annotations=notes,
+    )
 
 
-def outlier_plane(outlier: Outlier, bandwidth: float) -> go.Figure:
+def outlier_plane(outlier: Outlier) -> go.Figure:
     """The last trace is the outlier's handle."""
     turn = np.linspace(0, 2 * np.pi, 61)
-    ring = outlier.place + bandwidth * np.column_stack([np.cos(turn), np.sin(turn)])
+    ring = outlier.place + outlier.bandwidth * np.column_stack([np.cos(turn), np.sin(turn)])
     traces = [
         line(
             np.vstack([[0, 0], outlier.place]), {"color": tint(COLOUR_MUTED, 0.5), "width": 1, "dash": "dot"}
@@ -183,16 +193,15 @@ def outlier_curves(outlier: Outlier) -> go.Figure:
         traces.append(line(np.column_stack([outlier.distances, curve]), style) | named)
         traces.append(dots(np.array([[away, outlier.values[kernel]]]), style["color"], 11))
     top = 1.08 * max(3 * outlier.ceiling, *outlier.values.values()) or 1
-    drawn = figure(
+    return figure(
         traces,
         "the outlier's distance from the centre",
         "divergence",
         height=HEIGHT,
         x_axis={"range": [0, end]},
         y_axis={"range": [0, top]},
+        annotations=[_note("2 × the outlier's share", end, outlier.ceiling, xanchor="right")],
     )
-    note = _note("2 × the outlier's share", end, outlier.ceiling, xanchor="right")
-    return drawn.update_layout(annotations=[note])
 
 
 def heat_view(peaks: Peaks, side: str, limits: tuple[float, float]) -> go.Figure:
@@ -222,9 +231,7 @@ def diagrams(first: Peaks, second: Peaks, limits: tuple[float, float]) -> go.Fig
         dots(second.diagram.pairs, COLOUR_B, _sizes(second) + 4, symbol="circle-open", line={"width": 2})
         | linked("peaks B"),
     ]
-    drawn = plane(traces, ends, ends, HEIGHT - 50)
-    titles = {"xaxis_title_text": "pass: where it joins a higher peak", "yaxis_title_text": "summit"}
-    return drawn.update_layout(**titles)
+    return plane(traces, ends, ends, HEIGHT - 50, ("pass: where it joins a higher peak", "summit"))
 
 
 def heat_limits(*sides: Peaks) -> tuple[float, float]:

@@ -65,15 +65,16 @@ def confusion(trial: Trial, height: int) -> go.Figure:
     numbers = {"type": "scatter", "mode": "text", "x": columns, "y": rows, "hoverinfo": "skip"}
     numbers["text"] = [str(count) for count in counts[rows, columns]]
     axis = {"dtick": 1, "showgrid": False, "showline": False, "constrain": "domain"}
-    drawn = figure(
+    return figure(
         [trace, numbers],
         "read as",
         "true digit",
         height=height,
         x_axis=axis | {"range": [-0.5, 9.5]},
         y_axis=axis | {"range": [9.5, -0.5], "scaleanchor": "x", "constraintoward": "top"},
+        margin={"t": 2},
+        showlegend=False,
     )
-    return drawn.update_layout(margin={"t": 2}, showlegend=False)
 
 
 def _pixels(ink: np.ndarray, colour: str, blank: float = 0) -> Trace:

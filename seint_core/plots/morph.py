@@ -24,9 +24,9 @@ LEAST_LOSS = 1e-12
 _TRAIL_EVERY = 6
 
 
-def stage(flow: Flow, reach: float, *, overlay: bool = False) -> go.Figure:
+def stage(flow: Flow, target: np.ndarray, reach: float, *, overlay: bool = False) -> go.Figure:
     """The outline, the paths of some of its points, and the target; with `overlay`, also laid on the result."""
-    traces = [_line(_closed(flow.target), COLOUR_B, 2) | _filled(COLOUR_B, 0.14)]
+    traces = [_line(_closed(target), COLOUR_B, 2) | _filled(COLOUR_B, 0.14)]
     if overlay:
         traces.append(_line(_closed(flow.overlay), COLOUR_B, 1.5, "dot"))
     trails = _film(flow.path[:, ::_TRAIL_EVERY], trail=True)
@@ -72,7 +72,8 @@ def _filled(colour: str, opacity: float) -> Trace:
 
 
 def _placed(points: np.ndarray) -> Trace:
-    return {"type": "scatter", "x": points[:, 0].tolist(), "y": points[:, 1].tolist(), "hoverinfo": "skip"}
+    x, y = points.T.astype(np.float32)
+    return {"type": "scatter", "x": x, "y": y, "hoverinfo": "skip"}
 
 
 def _line(points: np.ndarray, colour: str, width: float, dash: str = "solid") -> Trace:

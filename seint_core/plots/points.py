@@ -99,5 +99,7 @@ class Board:
             return scene(traces, height=HEIGHT)
         traces = [self._outline(trace) for trace in traces if "link" in trace.get("meta", {})] + traces
         axis = {"range": [-1.1 * self.reach, 1.1 * self.reach], "showgrid": False, "constrain": "domain"}
-        plane = figure(traces, "x", "y", height=HEIGHT, x_axis=axis, y_axis=axis | {"scaleanchor": "x"})
-        return plane.update_layout(margin={"t": 44, "autoexpand": False})
+        margin = {"t": 44, "autoexpand": False}
+        return figure(
+            traces, "x", "y", height=HEIGHT, x_axis=axis, y_axis=axis | {"scaleanchor": "x"}, margin=margin
+        )

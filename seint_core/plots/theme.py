@@ -65,8 +65,10 @@ def figure(
     x_axis: dict[str, Any] | None = None,
     y_axis: dict[str, Any] | None = None,
     legend: dict[str, Any] | None = None,
+    margin: dict[str, Any] | None = None,
+    **layout: Any,
 ) -> go.Figure:
-    """A 2-D figure with labelled axes."""
+    """A 2-D figure with labelled axes. `layout` is added as it is, which is far quicker than `update_layout`."""
     axis = {
         "gridcolor": _GRID,
         "linecolor": _GRID,
@@ -78,10 +80,11 @@ def figure(
         traces,
         {
             "height": height,
-            "margin": {"l": 48, "r": 8, "t": 26, "b": 40},
+            "margin": {"l": 48, "r": 8, "t": 26, "b": 40} | (margin or {}),
             "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"}
             | (legend or {}),
             "xaxis": axis | {"title": {"text": x_title, "standoff": 6}, "showgrid": False} | (x_axis or {}),
             "yaxis": axis | {"title": {"text": y_title, "standoff": 6}} | (y_axis or {}),
-        },
+        }
+        | layout,
     )

@@ -40,7 +40,7 @@ def test_only_the_bounded_kernels_stay_under_the_ceiling(share):
     for kernel in "gaussian", "laplacian":
         assert 0.9 * outlier.ceiling <= outlier.curves[kernel].max() <= outlier.ceiling + 1e-12
     assert outlier.values["linear"] >= 5 * outlier.ceiling
-    assert_valid(figures.outlier_plane(outlier, 0.7), figures.outlier_curves(outlier))
+    assert_valid(figures.outlier_plane(outlier), figures.outlier_curves(outlier))
 
 
 def test_each_dot_of_a_diagram_has_its_summit_on_the_shape():

@@ -63,6 +63,7 @@ def test_the_chamfer_gradient_is_its_central_difference(rng):
 
 def test_the_figures_are_valid_and_show_the_end():
     flow = morph.chamfer_flow(*outlines("mirrored", "heart"))
-    stage, curves = figures.stage(flow, 2, overlay=True), figures.loss_curves({"Chamfer": flow})
-    assert go.Figure(stage.to_dict()).data[-1].x[:-1] == pytest.approx(flow.path[-1, :, 0], abs=1e-3)
-    assert go.Figure(curves.to_dict()).data[0].y == pytest.approx(flow.losses)
+    stage, curves = figures.stage(flow, flow.target, 2, overlay=True), figures.loss_curves({"Chamfer": flow})
+    assert all(go.Figure(figure.to_dict()).data for figure in (stage, curves))
+    assert stage.data[-1].x[:-1] == pytest.approx(flow.path[-1, :, 0], abs=1e-3)
+    assert curves.data[0].y == pytest.approx(flow.losses)

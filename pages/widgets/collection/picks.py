@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+import plotly.graph_objects as go
 import streamlit as st
 
 from pages.widgets import live, text
 from pages.widgets import reference_state as references
 from pages.widgets.picker import Picked, hand_over
 from pages.widgets.settings import remember
+from pages.widgets.sharing import drawn, shared
 from seint_core.collection.mapping import Map
 from seint_core.collection.result import Collection
 from seint_core.explore import Pair, Specimen
@@ -64,15 +66,15 @@ class Picks:
         return Picked(a, b, a_uploaded=True, b_uploaded=True)
 
     def pair(self) -> Pair:
-        key = (*self.shapes().specimens(st.session_state["samples"]), references.options())
-        return remember("collection pair", key, lambda: Pair(*key))
+        specimens = self.shapes().specimens(st.session_state["samples"])
+        return shared("collection pair", Pair, *specimens, references.options())
 
     def show(self, pair: Pair) -> None:
         for side, place, specimen, colour in zip(
             "ab", self.places, (pair.a, pair.b), (COLOUR_A, COLOUR_B), strict=True
         ):
             self._menu(side, place)
-            drawing = remember(f"member view {side}", specimen, partial(_view, specimen, colour))
+            drawing = drawn(f"member {side}", _view, specimen, colour)
             live.show(drawing, f"member-{side}", f"shape {side.upper()}")
         with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
             st.html(
@@ -98,5 +100,5 @@ class Picks:
             )
 
 
-def _view(specimen: Specimen, colour: str) -> live.Drawing:
-    return live.Drawing.of(scene([body(specimen.drawn, Frame(specimen.reach), colour)], height=195))
+def _view(specimen: Specimen, colour: str) -> go.Figure:
+    return scene([body(specimen.drawn, Frame(specimen.reach), colour)], height=195)

@@ -1,6 +1,5 @@
 """Choosing a collection: an example, or the user's own files."""
 
-import functools
 from dataclasses import dataclass, field, replace
 
 import streamlit as st
@@ -75,7 +74,7 @@ class Shelf:
         return True
 
 
-@functools.cache
+@st.cache_resource(show_spinner=False)
 def _example(name: str) -> Study:
     """Measured with the defaults once, for all sessions."""
     study = Study(catalogue({"gallop": turned_gallop, "families": families}[name]()))

@@ -6,6 +6,7 @@ from pages.widgets import own, text
 from pages.widgets.hilbert import controls
 from pages.widgets.hilbert.choices import METHODS, TRAINING_COPIES
 from pages.widgets.settings import bound, write_address
+from pages.widgets.sharing import drawn
 from seint_core.explore import hilbert_digits as digits
 from seint_core.plots import hilbert_digits as figures
 from seint_core.plots.theme import COLOUR_B
@@ -53,9 +54,13 @@ def show() -> None:
     trials = {name: _trial(name, copies) for name in METHODS}
     trial = trials[method]
     with sheet:
-        controls.titled("The test digits; red ones were misread", figures.sheet(trial, HEIGHT), "sheet")
+        controls.titled(
+            "The test digits; red ones were misread", drawn("sheet", figures.sheet, trial, HEIGHT), "sheet"
+        )
     with table:
-        controls.titled("The confusion matrix", figures.confusion(trial, HEIGHT), "confusion")
+        controls.titled(
+            "The confusion matrix", drawn("confusion", figures.confusion, trial, HEIGHT), "confusion"
+        )
     with reader:
         _reader(trial)
     text.row_of(

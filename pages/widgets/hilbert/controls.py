@@ -1,6 +1,5 @@
-"""What the parts of the Hilbert page share: two sliders, titled figures and a pad to draw digits on."""
+"""What the parts of the Hilbert page share: sliders, titled figures and a pad to draw digits on."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,35 +11,22 @@ from pages.widgets.hilbert.choices import BANDWIDTHS, EPSILONS
 from seint_core.explore import hilbert_digits as digits
 from seint_core.plots.hilbert_digits import pad as pad_figure
 
-SLIDER_WIDTH = 170  # Two fit across a phone.
 _MOST_STROKE_POINTS = 200
 _MOST_STROKES = 30
 
 
-def _steps(
-    label: str, setting: str, values: Sequence[float], labels: list[str], disabled: bool = False
-) -> float:
-    def hear(event: live.Event) -> None:
-        st.session_state[setting] = values[min(max(int(event["index"]), 0), len(values) - 1)]
-
-    index = values.index(st.session_state[setting])
-    with st.container(width=SLIDER_WIDTH):
-        live.mount(
-            "steps", f"{setting}-slider", hear, label=label, labels=labels, index=index, disabled=disabled
-        )
-    return values[index]
+def slider(*arguments: Any, **options: Any) -> float:
+    with st.container(width=170):  # Two fit across a phone.
+        return live.steps(*arguments, **options)
 
 
 def bandwidth_slider(*, disabled: bool = False) -> float:
     """In default bandwidths."""
-    return _steps(
-        "Bandwidth", "bandwidth", BANDWIDTHS, [f"{value:g} × median" for value in BANDWIDTHS], disabled
-    )
+    return slider("Bandwidth", "bandwidth", BANDWIDTHS, "{:g} × median".format, disabled=disabled)
 
 
 def epsilon_slider() -> float:
-    labels = [f"{value:g}" if value else "0, exact" for value in EPSILONS]
-    return _steps("Epsilon", "epsilon", EPSILONS, labels)
+    return slider("Epsilon", "epsilon", EPSILONS, lambda value: f"{value:g}" if value else "0, exact")
 
 
 def titled(title: str, figure: go.Figure | live.Drawing, name: str, **arguments: Any) -> None:

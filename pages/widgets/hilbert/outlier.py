@@ -7,6 +7,7 @@ from pages.widgets import live, text
 from pages.widgets.hilbert import controls
 from pages.widgets.hilbert.choices import MOST_SHARE
 from pages.widgets.settings import write_address
+from pages.widgets.sharing import shared
 from seint_core.explore.hilbert import Outlier, outline_points
 from seint_core.hilbert import default_bandwidth
 from seint_core.plots import hilbert as figures
@@ -26,23 +27,26 @@ def _hear_drag(event: live.Event) -> None:
         st.session_state["outlier"] = round(event["x"], 2) + 0.0, round(event["y"], 2) + 0.0
 
 
+def _outlier(place: tuple[float, float], percent: float, factor: float, epsilon: float) -> Outlier:
+    points = outline_points("heart")
+    bandwidth = factor * default_bandwidth([points])
+    return Outlier.of(points, np.array(place), percent / 100, bandwidth=bandwidth, epsilon=epsilon)
+
+
 @st.fragment
 @text.explained_errors()
 def show() -> None:
-    points = outline_points("heart")
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-        with st.container(width=controls.SLIDER_WIDTH):
-            share = live.slider("The outlier's share", "outlier-share", MOST_SHARE, " %") / 100
-        bandwidth = controls.bandwidth_slider() * default_bandwidth([points])
-        epsilon = controls.epsilon_slider()
-    outlier = Outlier.of(
-        points, np.array(st.session_state["outlier"]), share, bandwidth=bandwidth, epsilon=epsilon
-    )
+        percent = controls.slider(
+            "The outlier's share", "outlier-share", range(MOST_SHARE + 1), "{} %".format
+        )
+        factor, epsilon = controls.bandwidth_slider(), controls.epsilon_slider()
+    outlier = shared("outlier", _outlier, st.session_state["outlier"], percent, factor, epsilon)
     left, right = st.columns([6, 5], gap="medium")
     with left:
         controls.titled(
             "Drag the large orange point",
-            figures.outlier_plane(outlier, bandwidth),
+            figures.outlier_plane(outlier),
             "outlier",
             listener=_hear_drag,
         )
@@ -53,7 +57,7 @@ def show() -> None:
             text.reading(kernel.capitalize(), value, style=figures.KERNEL_STYLES[kernel])
             for kernel, value in outlier.values.items()
         ],
-        f"No route costs more than 2 under the Gaussian or the Laplacian kernel, so {100 * share:g} % of the mass "
+        f"No route costs more than 2 under the Gaussian or the Laplacian kernel, so {percent} % of the mass "
         f"adds at most {outlier.ceiling:g}, wherever it goes. "
         "The linear kernel, which is ordinary transport, has no limit.",
     )

@@ -2,14 +2,13 @@
 
 import streamlit as st
 
-from pages.widgets import live, text
+from pages.widgets import text
 from pages.widgets.hilbert import controls
 from pages.widgets.hilbert.choices import HEAT_TIMES
 from pages.widgets.picker import pick_shapes
-from pages.widgets.settings import bound, remember
+from pages.widgets.settings import bound
+from pages.widgets.sharing import drawn, shared
 from seint_core.explore.hilbert import Peaks
-from seint_core.hilbert import hilbert_sinkhorn
-from seint_core.hilbert.invariant import BANDWIDTH, EPSILON
 from seint_core.plots import hilbert as figures
 
 TERMS = {
@@ -30,22 +29,21 @@ def show() -> None:
     with slider:
         time = st.select_slider("Time for the heat to spread", HEAT_TIMES, **bound("heat"))
     *views, chart = st.columns(3)
-    a = remember("peaks a", (picked.a, time), lambda: Peaks.of(picked.a, time))
-    b = remember("peaks b", (picked.b, time), lambda: Peaks.of(picked.b, time))
+    a, b = shared("peaks a", Peaks.of, picked.a, time), shared("peaks b", Peaks.of, picked.b, time)
     limits = figures.heat_limits(a, b)
-    drawings = remember(
-        "heat views",
-        (a, b),
-        lambda: [
-            live.Drawing.of(figures.heat_view(peaks, side, limits)) for peaks, side in ((a, "A"), (b, "B"))
-        ],
-    )
-    for column, side, drawing in zip(views, "AB", drawings, strict=True):
+    for column, side, peaks in zip(views, "AB", (a, b), strict=True):
         with column:
-            controls.titled(f"The heat kernel signature of {side}", drawing, f"heat-{side.lower()}")
+            name = f"heat-{side.lower()}"
+            controls.titled(
+                f"The heat kernel signature of {side}",
+                drawn(name, figures.heat_view, peaks, side, limits),
+                name,
+            )
     with chart:
-        controls.titled("Their persistence diagrams", figures.diagrams(a, b, limits), "diagrams")
-    result = hilbert_sinkhorn(a.diagram.measure(), b.diagram.measure(), bandwidth=BANDWIDTH, epsilon=EPSILON)
+        controls.titled(
+            "Their persistence diagrams", drawn("diagrams", figures.diagrams, a, b, limits), "diagrams"
+        )
+    result = shared("diagram divergence", Peaks.divergence, a, b)
     remark = "between the diagrams" if result.converged else "NOT converged"
     text.row_of(
         [

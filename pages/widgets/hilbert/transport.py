@@ -8,7 +8,8 @@ import streamlit as st
 from pages.widgets import live, own, text
 from pages.widgets.hilbert import controls
 from pages.widgets.hilbert.choices import EXAMPLES
-from pages.widgets.settings import bound, remember, write_address
+from pages.widgets.settings import bound, write_address
+from pages.widgets.sharing import shared
 from seint_core import gallery
 from seint_core.explore import hilbert_digits as digits
 from seint_core.explore.hilbert import Transport, Weighted, dragged, evenly, outline_pair
@@ -44,7 +45,7 @@ def _sets() -> tuple[np.ndarray, np.ndarray]:
     """The two point sets, as the user has left them."""
     names = st.session_state["outline"], st.session_state["other"]
     moved_names, moved = own.things().get(MOVED, (None, None))
-    return moved if moved_names == names else remember("hilbert sets", names, lambda: outline_pair(*names))
+    return moved if moved_names == names else shared("hilbert sets", outline_pair, *names)
 
 
 def _hear_drag(event: live.Event) -> None:

@@ -39,7 +39,6 @@ export class Figure {
 
   update(data) {
     this.#wanted = data;
-    this.element.style.height = `${data.height}px`;
     Object.assign(this.element, { role: "group", ariaLabel: data.label });
     this.#draw();
   }

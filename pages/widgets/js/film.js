@@ -61,7 +61,7 @@ export class Player {
     element.className = "pose";
     this.button = element.appendChild(document.createElement("button"));
     this.button.onclick = () => (this.#request === null ? this.#play() : this.#pause());
-    this.slider = rangeInput(element, { label: "Step", min: 0, max: steps, step: 1, suffix: ` of ${steps}` });
+    this.slider = rangeInput(element, "Step", 0, steps, (step) => `${step} of ${steps}`);
     this.slider.input.oninput = () => {
       this.#show(this.slider.input.valueAsNumber);
       this.#pause();

@@ -6,9 +6,8 @@ import { Figure } from "./figure.js";
 import { Player } from "./film.js";
 import { Pose } from "./pose.js";
 import { Slider } from "./slider.js";
-import { Steps } from "./steps.js";
 
-const KINDS = { address: Address, figure: Figure, player: Player, pose: Pose, slider: Slider, steps: Steps };
+const KINDS = { address: Address, figure: Figure, player: Player, pose: Pose, slider: Slider };
 const mounted = new WeakMap();
 
 export function mount({ parentElement, data, setStateValue }) {

@@ -14,7 +14,7 @@ export class Pose {
     Object.assign(this, { element, channel });
     element.className = "pose";
     this.sliders = SLIDERS.map(([label, max], i) => {
-      const slider = rangeInput(element, { label, min: -max, max, step: 1, suffix: "°" });
+      const slider = rangeInput(element, label, -max, max, (angle) => `${angle}°`.replace("-", "−"));
       slider.input.oninput = () => this.#set(this.angles.with(i, slider.input.valueAsNumber));
       return slider;
     });

@@ -20,8 +20,8 @@ TERMS = {
     "Loss": "A number that training tries to make small. Chamfer's is the mean squared distance to the other "
     "outline's nearest point.",
     "Flow": f"The loss's gradient says which way each of the {POINTS} points should move. Both sides take "
-    f"{STEPS} such steps, with momentum, afresh for every turn. Neighbours share their gradients, so the outline "
-    "stays a curve.",
+    f"{STEPS} such steps, with momentum. Neighbours share their gradients, so the outline stays a curve. A turn "
+    "cannot change SEINT's loss, so only Chamfer's flow is run again.",
     "Gap": "A separate check: the mean distance between the two outlines, once the target is laid on the "
     "result.",
     "Travel": "How far the average point ends from its start. Like the gap, it is a share of the target's "
