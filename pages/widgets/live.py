@@ -112,21 +112,27 @@ def side_by_side(drawings: Sequence[Drawing], label: str, **arguments: Any) -> N
 
 
 def steps(
-    label: str, setting: str, values: Sequence[Any], write: Callable[[Any], str], *, disabled: bool = False
-) -> Any:
-    """One of `values`, kept under `setting`. `held(setting)` says if it is being dragged."""
+    label: str,
+    setting: str,
+    values: Sequence[float],
+    write: Callable[[float], str],
+    *,
+    disabled: bool = False,
+) -> float:
+    """The number under `setting`, which a drag sets to one of `values`. `held(setting)` says if it is held."""
 
     def hear(event: Event) -> None:
         st.session_state[setting] = values[min(max(int(event["index"]), 0), len(values) - 1)]
         st.session_state[f"{setting} held"] = event["passing"]
 
-    index, labels = values.index(st.session_state[setting]), list(map(write, values))
+    value, labels = st.session_state[setting], list(map(write, values))
+    index = min(range(len(values)), key=lambda step: abs(values[step] - value))
     mount("slider", setting, hear, label=label, labels=labels, index=index, disabled=disabled)
-    return values[index]
+    return value
 
 
-def slider(label: str, setting: str, most: int, suffix: str, *, disabled: bool = False) -> int:
-    """A whole number from 0 to `most`."""
+def slider(label: str, setting: str, most: int, suffix: str, *, disabled: bool = False) -> float:
+    """In whole steps from 0 to `most`."""
     return steps(label, setting, range(most + 1), lambda value: f"{value}{suffix}", disabled=disabled)
 
 

@@ -27,9 +27,8 @@ def test_names_stay_text_from_page_to_page(visit):
     shown_as_text()
 
     page.get_by_text("Save and load").click()
-    file = {"name": "<u>**r**.json", "mimeType": "application/json", "buffer": b"{"}
-    page.locator(".st-key-references-file input").set_input_files(file)
-    assert file["name"] in page.locator(".st-key-editor-message .notice").inner_text()
+    upload(page, "references", "<u>**r**.json", b"{")
+    assert "<u>**r**.json" in page.locator(".st-key-editor-message .notice").inner_text()
 
     page.get_by_role("link", name="Learn").click()
     page.get_by_text(f"For scale: against {NAMES['b']}", exact=True).wait_for()

@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
+import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 import seint_core as sc
@@ -34,10 +35,11 @@ def run(app, **settings):
 
 @pytest.mark.parametrize("name", ODD)
 def test_no_page_fails(name):
+    st.cache_resource.clear()  # Every AppTest has the same session id, and would get the last one's desk.
     app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=120)
     run(app)
     for side in "ab":
-        app.session_state[f"inbox {side}"].shape = sc.Shape(**ODD[name])
+        app.session_state["desk"].things[f"inbox {side}"].shape = sc.Shape(**ODD[name])
     run(app, a="upload", b="upload", samples=512)
     for change in CHANGES:
         run(app, change=change, amount=100)
