@@ -10,12 +10,15 @@ import seint_core as sc
 from benchmarks.harness import in_fresh_process, median_seconds, process_peak_megabytes, table
 from seint_core.backend import gpu_problem
 from seint_core.hilbert import default_bandwidth
+from seint_core.hilbert.options import Options
 
 PAIRS = [(count, 0.1) for count in (100, 200, 500, 1000, 2000, 5000)] + [(100, 0.01), (1000, 0.01)]
 # Points and `scaling`: its default, and one slow enough for about our marginal error.
 GEOMLOSS_CASES = [(100, 0.5), (100, 0.9997), (500, 0.5), (500, 0.9997), (2000, 0.5)]
 IMAGES = 200
 BANDWIDTH = 2.0
+AS_THE_PEERS = {"debias": False, "tolerance": 1e-3, "backend": "numpy"}
+DEFAULTS = {"debias": True, "tolerance": Options.tolerance, "bandwidth": None}
 
 
 def clouds(count):
@@ -44,15 +47,16 @@ def on_gpu(call):
 
 
 def our_call(count, epsilon):
-    options = {"bandwidth": BANDWIDTH, "epsilon": epsilon, "debias": False, "backend": "numpy"}
-    return functools.partial(sc.hilbert_sinkhorn, *clouds(count), **options)
+    return functools.partial(
+        sc.hilbert_sinkhorn, *clouds(count), bandwidth=BANDWIDTH, epsilon=epsilon, **AS_THE_PEERS
+    )
 
 
 def pair_row(count, epsilon):
     from benchmarks import hilbert_peers as peers
 
     call = our_call(count, epsilon)
-    ours, default = quick(call), quick(lambda: call(bandwidth=None, debias=True))
+    ours, default = quick(call), quick(lambda: call(**DEFAULTS))
     cells = []
     for theirs in peers.correct_pot_calls(*clouds(count), BANDWIDTH, epsilon).values():
         seconds = theirs and quick(theirs)
@@ -86,20 +90,14 @@ def usps_rows(data, epsilon):
     images /= images.sum(axis=1, keepdims=True)
     grid = np.indices((16, 16)).reshape(2, -1).T / 15
     bandwidth = default_bandwidth(images, support=grid)
-    options = {
-        "support": grid,
-        "bandwidth": bandwidth,
-        "epsilon": epsilon,
-        "debias": False,
-        "backend": "numpy",
-    }
+    options = {"support": grid, "bandwidth": bandwidth, "epsilon": epsilon, **AS_THE_PEERS}
     call = functools.partial(sc.hilbert_sinkhorn_matrix, images, **options)
     ours, matrix = quick(call), peers.cost(grid, grid, bandwidth)
     yield epsilon, "Ours", f"{ours:.2f}", "", on_gpu(call)
     yield (
         epsilon,
-        "Ours, debiased, default bandwidth",
-        f"{quick(lambda: call(debias=True, bandwidth=None)):.2f}",
+        "Ours, default call",
+        f"{quick(lambda: call(**DEFAULTS)):.2f}",
         "",
         "",
     )

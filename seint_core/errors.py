@@ -1,7 +1,7 @@
 """The errors that bad input raises, and the checks that every option shares."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from numbers import Integral, Real
 
 
@@ -20,6 +20,11 @@ class OptionError(SeintError):
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:
     if not (isinstance(value, str) and value in choices):
         raise OptionError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+
+
+def check_keywords(given: Iterable[str], known: Collection[str]) -> None:
+    if unknown := [name for name in given if name not in known]:
+        raise OptionError(f"There is no option {min(unknown)!r}. The options are {', '.join(known)}.")
 
 
 def check_integer(name: str, value: object, least: int) -> None:

@@ -7,7 +7,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -58,7 +58,9 @@ def thread_map(function: Callable[[Item], Result], items: Sequence[Item], thread
             _budget.cores = whole
 
     with _blas.single_threaded():
-        helpers = [_pool(os.getpid()).submit(work) for _ in range(threads - 1)]
+        helpers: list[Future] = []
+        with contextlib.suppress(RuntimeError):  # The pool closes when the main thread ends.
+            helpers.extend(_pool(os.getpid()).submit(work) for _ in range(threads - 1))
         work()
         for helper in helpers:
             if not helper.cancel():
@@ -124,6 +126,7 @@ _blas = _Blas()
 @functools.cache
 def keep_blas_single_threaded() -> contextlib.ExitStack:
     """For a server: after each product BLAS's idle threads spin, and take a core from everything else."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # For SciPy's own copy, which is loaded later.
     stack = contextlib.ExitStack()
     stack.enter_context(_blas.single_threaded())
     atexit.register(stack.close)  # Any later, and threadpoolctl would already be taken apart.

@@ -1,3 +1,4 @@
+import functools
 import subprocess
 import sys
 
@@ -86,6 +87,24 @@ def test_a_matrix_on_the_gpu_never_touches_host_arrays(install, rng, ground, red
     "call",
     [
         sc.distance,
+        functools.partial(sc.distance, references=sc.References.random(3, 900), ground="linf"),
+        lambda *pair, **options: sc.loss_and_gradient(*(np.stack([p, p**2]) for p in pair), **options)[0],
+        lambda *pair, **options: sc.hilbert_sinkhorn(*pair, epsilon=0.02, **options).value,
+    ],
+)
+def test_a_job_of_many_blocks_on_the_gpu(install, monkeypatch, rng, call):
+    install(StrictCupy("cupy"))
+    monkeypatch.setattr(backends, "_GPU_BLOCK", backends._CPU_BLOCK)
+    pair = rng.random((800, 3)), rng.random((400, 3)) * 2
+    assert backends.to_host(call(*pair, backend="cupy")) == pytest.approx(
+        call(*pair, backend="numpy"), rel=1e-5
+    )
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        sc.distance,
         sc.compare,
         sc.loss_and_gradient,
         sc.hilbert_sinkhorn,
@@ -111,6 +130,20 @@ def test_threads_keep_order_nest_and_pass_errors_on():
     assert nested == [10 * i for i in range(20)]
     with pytest.raises(ZeroDivisionError):
         thread_map(lambda i: 1 / i, range(-9, 9), 4)
+
+
+def test_a_thread_may_outlive_the_main_one():
+    code = (
+        "import threading; from seint_core.parallel import thread_map;"
+        "threading.Thread(target=lambda: (threading.main_thread().join(), print(thread_map(abs, [-1, -2], 2)))).start()"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[1, 2]"
+
+
+@pytest.mark.parametrize("values", [[[1j, 2]], [["1", "2"]], np.ma.masked_less([[1, 2]], 2), [[1], [1, 2]]])
+def test_only_plain_real_numbers_are_taken(values):
+    with pytest.raises(sc.ShapeError, match="The points must"):
+        backends.host_floats(values, "The points", "")
 
 
 def test_importing_the_library_loads_nothing_heavy():

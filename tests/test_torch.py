@@ -8,8 +8,7 @@ import numpy as np
 import pytest
 
 import seint_core as sc
-from tests.stand_in import install_stand_in
-from tests.strict_gpu import DeviceArray
+from tests.strict_gpu import DeviceArray, install_stand_in
 
 torch = pytest.importorskip("torch")
 

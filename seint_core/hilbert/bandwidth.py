@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from seint_core.backend import Array, to_host
+from seint_core.errors import ShapeError
 from seint_core.hilbert.kernels import Kernel
 from seint_core.hilbert.measures import (
     Atoms,
@@ -49,7 +50,11 @@ def median_within(measures: Sequence[Atoms]) -> float:
     if not len(squares):
         places = np.stack([to_host(atoms.points[0]) for atoms in measures])
         squares, masses = _pairs(*_thinned(Atoms.of(places, None), _MOST_POINTS))
-    return _median_root(squares, masses) if len(squares) else 1.0
+    if len(squares):
+        return _median_root(squares, masses)
+    if any(0 < np.ptp(to_host(atoms.points), axis=0).max() < 1e-150 for atoms in measures):
+        raise ShapeError("The measures are too small for their distances to be squared. Use a smaller unit.")
+    return 1.0
 
 
 def median_on_support(support: Array, rows: Array) -> float:
@@ -75,6 +80,7 @@ def _thinned(atoms: Atoms, most: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _squared_distances(points: np.ndarray) -> np.ndarray:
+    """Importing SciPy's `cdist` would take hundreds of times as long as a small divergence."""
     squares = np.zeros((len(points), len(points)))
     for axis in points.T:
         gaps = axis[:, None] - axis

@@ -4,6 +4,7 @@ Each takes a list of `Diagram`s or (k, 2) arrays, which may be empty. Lengths ar
 distance between the training diagrams' weighted points, so the diagrams' unit does not matter.
 """
 
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -59,6 +60,7 @@ class DiagramKernel(Kernel):
         return (points - self.middle_) / self.spread_
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class PSS(DiagramKernel):
     """The persistence scale-space kernel (Reininghaus et al. 2015), over its mean on the training diagonal.
 
@@ -68,8 +70,7 @@ class PSS(DiagramKernel):
         time: In spreads squared.
     """
 
-    def __init__(self, *, time: float = 0.01) -> None:
-        self.time = time
+    time: float = 0.01
 
     def gram(self, values: np.ndarray, training: np.ndarray, width: float | None = None) -> np.ndarray:
         return values / (training.diagonal().mean() or 1.0)
@@ -85,6 +86,7 @@ class PSS(DiagramKernel):
         return sums / (8 * np.pi * self.time)
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class PSR(DiagramKernel):
     """The square-root representation (Anirudh et al. 2016): a Gaussian of the angle between root densities.
 
@@ -92,9 +94,8 @@ class PSR(DiagramKernel):
         cells: A side of the grid, which spans the training diagrams. Each point is blurred by one cell.
     """
 
-    def __init__(self, *, cells: int = 30, width: float = 1.0) -> None:
-        self.cells = cells
-        self.width = width
+    cells: int = 30
+    width: float = 1.0
 
     def _calibrate(self, samples: list[Diagram]) -> None:
         check_integer("cells", self.cells, 2)
@@ -120,6 +121,7 @@ class PSR(DiagramKernel):
         return np.arccos(np.where(cosines < 1 - 1e-14, cosines, 1)) ** 2
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class PWG(DiagramKernel):
     """The persistence-weighted Gaussian kernel (Kusano et al. 2016), on the embeddings of equation 22.
 
@@ -131,20 +133,11 @@ class PWG(DiagramKernel):
         weight_scale, weight_power: See `Diagram.weights`.
     """
 
-    def __init__(
-        self,
-        *,
-        bandwidth: float = 1.0,
-        power: float = 0.5,
-        width: float = 1.0,
-        weight_scale: float | None = None,
-        weight_power: float = 1.0,
-    ) -> None:
-        self.bandwidth = bandwidth
-        self.power = power
-        self.width = width
-        self.weight_scale = weight_scale
-        self.weight_power = weight_power
+    bandwidth: float = 1.0
+    power: float = 0.5
+    width: float = 1.0
+    weight_scale: float | None = None
+    weight_power: float = 1.0
 
     def _between(self, first: list[Diagram], second: list[Diagram] | None) -> np.ndarray:
         def weighted(diagrams: list[Diagram]) -> list[WeightedPoints]:
@@ -181,6 +174,7 @@ class _TransportKernel(DiagramKernel):
         return hilbert_sinkhorn_matrix(measures[: len(first)], others, **options).clip(0) ** self.power
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class PSK(_TransportKernel):
     """The persistence Hilbert Sinkhorn kernel (equation 23), between `Diagram.measure`s.
 
@@ -191,73 +185,41 @@ class PSK(_TransportKernel):
         epsilon, debias, tolerance, max_iterations: As in `hilbert_sinkhorn`.
     """
 
-    def __init__(
-        self,
-        *,
-        epsilon: float = 0.1,
-        bandwidth: float = 1.0,
-        power: float = 1.0,
-        width: float = 1.0,
-        weight_scale: float | None = None,
-        weight_power: float = 1.0,
-        debias: bool = True,
-        tolerance: float = Options.tolerance,
-        max_iterations: int = Options.max_iterations,
-    ) -> None:
-        self.epsilon = epsilon
-        self.bandwidth = bandwidth
-        self.power = power
-        self.width = width
-        self.weight_scale = weight_scale
-        self.weight_power = weight_power
-        self.debias = debias
-        self.tolerance = tolerance
-        self.max_iterations = max_iterations
+    epsilon: float = 0.1
+    bandwidth: float = 1.0
+    power: float = 1.0
+    width: float = 1.0
+    weight_scale: float | None = None
+    weight_power: float = 1.0
+    debias: bool = True
+    tolerance: float = Options.tolerance
+    max_iterations: int = Options.max_iterations
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class PWK(_TransportKernel):
     """The persistence Wasserstein kernel (equation 20): `PSK` with the squared distance, in spreads, as cost."""
 
     _fixed: ClassVar = {"kernel": "linear"}
 
-    def __init__(
-        self,
-        *,
-        epsilon: float = 0.1,
-        power: float = 1.0,
-        width: float = 1.0,
-        weight_scale: float | None = None,
-        weight_power: float = 1.0,
-        debias: bool = True,
-        tolerance: float = Options.tolerance,
-        max_iterations: int = Options.max_iterations,
-    ) -> None:
-        self.epsilon = epsilon
-        self.power = power
-        self.width = width
-        self.weight_scale = weight_scale
-        self.weight_power = weight_power
-        self.debias = debias
-        self.tolerance = tolerance
-        self.max_iterations = max_iterations
+    epsilon: float = 0.1
+    power: float = 1.0
+    width: float = 1.0
+    weight_scale: float | None = None
+    weight_power: float = 1.0
+    debias: bool = True
+    tolerance: float = Options.tolerance
+    max_iterations: int = Options.max_iterations
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class PHK(_TransportKernel):
     """The persistence Hilbert Wasserstein kernel: `PSK` at epsilon = 0 (equation 9)."""
 
     _fixed: ClassVar = {"epsilon": 0}
 
-    def __init__(
-        self,
-        *,
-        bandwidth: float = 1.0,
-        power: float = 1.0,
-        width: float = 1.0,
-        weight_scale: float | None = None,
-        weight_power: float = 1.0,
-    ) -> None:
-        self.bandwidth = bandwidth
-        self.power = power
-        self.width = width
-        self.weight_scale = weight_scale
-        self.weight_power = weight_power
+    bandwidth: float = 1.0
+    power: float = 1.0
+    width: float = 1.0
+    weight_scale: float | None = None
+    weight_power: float = 1.0

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from seint_core.backend import Array, choose
+from seint_core.backend import Array, choose, of_answer
 from seint_core.hilbert.bandwidth import kernel_of
 from seint_core.hilbert.kernels import Kernel
 from seint_core.hilbert.measures import Atoms, MeasureLike, as_atoms, in_one_space
@@ -83,9 +83,11 @@ def hilbert_sinkhorn(
             f"The divergence did not converge: its marginal error is {result.marginal_error:.2g} after "
             f"{result.iterations:,} iterations, and the tolerance is {tolerance:g}. {REMEDY}",
             ConvergenceWarning,
-            stacklevel=2,
+            stacklevel=3,
         )
-    return result
+    return replace(
+        result, _coupling=result._coupling.on(of_answer(backend, (atoms.points for atoms in pair)))
+    )
 
 
 def divergence(a: Atoms, b: Atoms, kernel: Kernel, goal: Goal, debias: bool) -> Divergence:
@@ -119,10 +121,11 @@ def divergence(a: Atoms, b: Atoms, kernel: Kernel, goal: Goal, debias: bool) -> 
 
 
 def is_doubtful(values: Array, cross: Solution, goal: Goal) -> Array:
-    """Whether converged values are so small that the error which the tolerance allows could be most of them."""
-    return (cross.errors <= goal.tolerance) & (
-        _is_cancelled(values, cross, goal) | (values < cross.shortfall(goal.epsilon))
-    )
+    """Whether converged values are so small that the error which the tolerance allows would spoil them."""
+    # The misplaced mass adds at most itself times the largest cost. A value should be ten times that,
+    # unless the tolerance is so loose that the caller prefers speed.
+    shortfall = np.clip(1e-3, cross.errors, 10 * cross.errors) * cross.reach
+    return (cross.errors <= goal.tolerance) & (_is_cancelled(values, cross, goal) | (values < shortfall))
 
 
 def _is_cancelled(values: Array, cross: Solution, goal: Goal) -> Array:

@@ -4,6 +4,7 @@ Their classes derive from scikit-learn's, so importing this module imports it.
 """
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -74,6 +75,7 @@ class Kernel(TransformerMixin, BaseEstimator):
         raise NotImplementedError
 
 
+@dataclass(eq=False, repr=False)
 class ImageKernel(Kernel):
     """A kernel between (N, h, w) grey images, in which zero is no ink.
 
@@ -87,28 +89,16 @@ class ImageKernel(Kernel):
         debias, tolerance, max_iterations, backend: As in `hilbert_sinkhorn`.
     """
 
-    def __init__(
-        self,
-        method: str = "hilbert",
-        *,
-        epsilon: float = 0.1,
-        bandwidth: float | None = None,
-        power: float = 1.0,
-        width: float = 1.0,
-        debias: bool = True,
-        tolerance: float = Options.tolerance,
-        max_iterations: int = Options.max_iterations,
-        backend: str = "auto",
-    ) -> None:
-        self.method = method
-        self.epsilon = epsilon
-        self.bandwidth = bandwidth
-        self.power = power
-        self.width = width
-        self.debias = debias
-        self.tolerance = tolerance
-        self.max_iterations = max_iterations
-        self.backend = backend
+    method: str = "hilbert"
+    _: KW_ONLY
+    epsilon: float = 0.1
+    bandwidth: float | None = None
+    power: float = 1.0
+    width: float = 1.0
+    debias: bool = True
+    tolerance: float = Options.tolerance
+    max_iterations: int = Options.max_iterations
+    backend: str = "auto"
 
     def _checked(self, samples: Any) -> np.ndarray:
         return checked_images(samples)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from seint_core.backend import to_host
+from seint_core.backend import host_floats
 from seint_core.errors import ShapeError
 
 
@@ -33,16 +33,13 @@ def image_measures(images: Any) -> tuple[np.ndarray, np.ndarray]:
 
 def image_measure(image: Any) -> tuple[np.ndarray, np.ndarray]:
     """The inked pixels of one (h, w) image, as the (points, weights) that `hilbert_sinkhorn` takes."""
-    grid, (weights,) = image_measures([to_host(image) if hasattr(image, "shape") else image])
+    grid, (weights,) = image_measures(host_floats(image, "The image", "Give (h, w) grey levels.")[None])
     return grid[weights > 0], weights[weights > 0]
 
 
 def checked_images(images: Any) -> np.ndarray:
     """(N, h, w) finite float64."""
-    try:
-        stack = np.asarray(to_host(images), dtype=np.float64)
-    except (TypeError, ValueError):
-        raise ShapeError("The images are not numbers, or differ in size. Give an (N, h, w) array.") from None
+    stack = host_floats(images, "The images", "Give an (N, h, w) array: they may not differ in size.")
     if stack.ndim != 3 or not stack.size:
         raise ShapeError(f"The images have shape {stack.shape}. Give N grey images as (N, h, w).")
     if not (finite := np.isfinite(stack).all(axis=(1, 2))).all():

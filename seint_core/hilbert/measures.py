@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from seint_core.backend import Array, Namespace, move, namespace
+from seint_core.backend import Array, Namespace, move, namespace, real_array
 from seint_core.errors import ShapeError
 from seint_core.inputs import as_shape
 from seint_core.limits import MAX_COORDINATE
@@ -155,15 +155,7 @@ def _is_table(values: Any) -> bool:
 
 
 def _numbers(values: Any, name: str, what: str) -> Array:
-    if type(values) is not np.ndarray and np.ma.is_masked(values):
-        raise ShapeError(f"{name}: its {what} have masked entries. Remove or fill them.")
-    try:
-        array = namespace(values).asarray(values)
-    except (TypeError, ValueError, RuntimeError):
-        raise ShapeError(f"{name}: its {what} are not a rectangular array of numbers.") from None
-    if array.dtype.kind not in "biuf":
-        raise ShapeError(f"{name}: its {what} must be real numbers, not {array.dtype.name}.")
-    return array.astype(np.float64, copy=False)
+    return real_array(values, f"{name}: its {what}").astype(np.float64, copy=False)
 
 
 def _normalised(rows: Array, name: str) -> Array:

@@ -6,7 +6,7 @@ from numbers import Real
 from typing import Any, TypeAlias
 
 from seint_core.backend import BACKENDS, Array
-from seint_core.errors import OptionError, check_choice, check_integer, check_positive
+from seint_core.errors import OptionError, check_choice, check_integer, check_keywords, check_positive
 from seint_core.transport.sinkhorn import Goal
 
 KERNELS = ("gaussian", "laplacian", "polynomial", "linear")
@@ -23,7 +23,7 @@ class Options:
     degree: int = 2
     epsilon: float = 0.1
     debias: bool = True
-    tolerance: float = 1e-3
+    tolerance: float = 1e-4
     max_iterations: int = 10_000
     samples: int | None = 2048
     seed: int = 0
@@ -31,8 +31,7 @@ class Options:
 
     @classmethod
     def of(cls, **options: Any) -> "Options":
-        if unknown := options.keys() - _NAMES:
-            raise OptionError(f"There is no option {min(unknown)!r}. The options are {', '.join(_NAMES)}.")
+        check_keywords(options, _NAMES)
         return cls(**options)
 
     def __post_init__(self) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from seint_core.backend import Array, namespace
+from seint_core.backend import Array, Namespace, move, namespace
 from seint_core.errors import SeintError
 from seint_core.hilbert.kernels import Kernel
 from seint_core.hilbert.measures import Atoms
@@ -46,6 +46,10 @@ class Coupling:
     potential: Array | None
     transposed: bool
 
+    def on(self, xp: Namespace) -> "Coupling":
+        potential = None if self.potential is None else move(self.potential, xp)
+        return Coupling(self.kernel, self.rows.on(xp), self.columns.on(xp), potential, self.transposed)
+
 
 @dataclass(frozen=True, eq=False)
 class Divergence:
@@ -86,7 +90,7 @@ class Divergence:
         return pair[::-1] if self._coupling.transposed else pair
 
     def plan(self) -> Array:
-        """(n, m) the mass that goes from each point of `a` to each of `b`, on the backend that was used."""
+        """(n, m) the mass that goes from each point of `a` to each of `b`: CuPy's for CuPy input or backend."""
         pair = self._coupling
         xp = namespace(pair.rows.points)
         shape = [len(atoms if atoms.kept is None else atoms.kept) for atoms in (pair.rows, pair.columns)]

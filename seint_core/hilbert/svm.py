@@ -1,7 +1,7 @@
 """Support vector machines for kernels that need not be positive definite."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -132,6 +132,7 @@ def training_folds(labels: np.ndarray, groups: Any = None) -> list[tuple[np.ndar
     return [(fitted, held) for fitted, held in folds if len(np.unique(labels[fitted])) > 1]
 
 
+@dataclass(eq=False, repr=False)
 class KernelSVC(ClassifierMixin, BaseEstimator):
     """A one-against-one SVM on a kernel between images or diagrams.
 
@@ -148,18 +149,11 @@ class KernelSVC(ClassifierMixin, BaseEstimator):
         negative_share_: Of the training Gram matrix before its repair; see `negative_share`.
     """
 
-    def __init__(
-        self,
-        kernel: Kernel,
-        *,
-        widths: Sequence[float] = WIDTHS,
-        penalties: Sequence[float] = PENALTIES,
-        repair: str = "clip",
-    ) -> None:
-        self.kernel = kernel
-        self.widths = widths
-        self.penalties = penalties
-        self.repair = repair
+    kernel: Kernel
+    _: KW_ONLY
+    widths: Sequence[float] = WIDTHS
+    penalties: Sequence[float] = PENALTIES
+    repair: str = "clip"
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Samples of one of the `groups`, such as the points of one shape, stay in one fold."""

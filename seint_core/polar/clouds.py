@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from seint_core.backend import Array, Namespace, move, namespace
+from seint_core.backend import Array, Namespace, move, namespace, real_array
 from seint_core.errors import ShapeError
 from seint_core.limits import MAX_COORDINATE
+
+_PAD = "Pad clouds to one size and give a mask; for PyTorch tensors use seint_core.torch.SEINTLoss."
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +32,7 @@ class Clouds:
         cls, name: str, points: Array, mask: Array | None = None, weights: Array | None = None
     ) -> "Clouds":
         """From (n, p) or (B, n, p) points, with an entry of `mask` and of `weights` for each."""
-        points = _numbers(name, points)
+        points = real_array(points, name, _PAD)
         if points.ndim not in (2, 3) or points.size == 0:
             raise ShapeError(
                 f"{name} has shape {points.shape}. Give one cloud, (n, p), or a batch, (B, n, p), not empty."
@@ -70,26 +72,11 @@ class Clouds:
         )
 
 
-def _numbers(name: str, values: Array) -> Array:
-    if hasattr(values, "mask") and hasattr(values, "filled"):
-        raise ShapeError(f"{name} is a masked array. Give a plain one, and mark the real points with a mask.")
-    try:
-        array = namespace(values).asarray(values)
-    except (TypeError, ValueError, RuntimeError):
-        raise ShapeError(
-            f"{name} is not a rectangular array of numbers. Pad clouds to one size and give a mask; "
-            "for PyTorch tensors use seint_core.torch.SEINTLoss."
-        ) from None
-    if array.dtype.kind not in "biuf":
-        raise ShapeError(f"{name} must hold real numbers, not {array.dtype.name}.")
-    return array
-
-
 def _masses(name: str, points: Array, mask: Array | None, weights: Array | None) -> Array | None:
     xp = namespace(points)
 
     def per_point(what: str, values: Array) -> Array:
-        values = move(_numbers(f"{name}_{what}", values), xp)
+        values = move(real_array(values, f"{name}_{what}"), xp)
         if values.shape != points.shape[:-1]:
             raise ShapeError(
                 f"{name}_{what} has shape {values.shape}. Give one entry for each point: {points.shape[:-1]}."

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from seint_core.backend import Array, Namespace, move, namespace
+from seint_core.backend import Array, Namespace, move, namespace, of_answer
 from seint_core.inputs import ShapeLike, as_space
 from seint_core.limits import check_memory, explained_memory
 from seint_core.polar.grounds import field_of
@@ -49,9 +49,7 @@ def features(shape: ShapeLike | MetricSpace, **options: Any) -> Features:
     """
     settings, checked = Options.of(**options), as_space(shape)
     result = measure_features(measures([checked], settings)[0], settings)
-    # The type of the answer must not depend on whether this machine has a GPU.
-    given = namespace(checked.vertices if isinstance(checked, Shape) else None)
-    return result.on(given) if settings.backend == "auto" else result
+    return result.on(of_answer(settings.backend, [checked.vertices] if isinstance(checked, Shape) else []))
 
 
 def measure_features(measure: Measure, options: Options) -> Features:

@@ -1,10 +1,10 @@
 """The chain rule, from a batch's DcPTD values back to its points."""
 
 from seint_core.backend import Array, namespace, row_dots
-from seint_core.polar.dcptd import PolarField, charges
+from seint_core.polar.dcptd import PolarField
 from seint_core.polar.options import Options
 from seint_core.polar.pairwise import factors, pairwise_gradients
-from seint_core.polar.ptd import TIE
+from seint_core.polar.ptd import TIE, charges
 from seint_core.shapes import Measure
 from seint_core.transport.rows import by_cloud, take_flat, unsorted
 
@@ -28,13 +28,12 @@ def point_gradient(
 
     # Shares sum to 1, so only what differs from the mean reaches the PTD.
     means = row_dots(in_shares, shares)
-    masses = xp.full(ptd.shape[-1], field.masses, dtype) if field.weights is None else field.masses
-    totals = row_dots(ptd, masses)[..., None]
+    totals = row_dots(ptd, field.masses)[..., None]
     in_ptd = xp.subtract(in_shares, means[..., None], out=ptd)
     in_ptd *= (totals > TIE) / xp.maximum(totals, TIE)
     in_costs = field.coupling.pool(in_ptd)
     in_costs *= field.coupling.slopes(field.support(references)).astype(dtype, copy=False)
-    in_radii = in_costs.sum(axis=0) * masses
+    in_radii = in_costs.sum(axis=0) * field.masses
     gradient = gradient + coordinates * (in_radii * (field.radii > TIE) / xp.maximum(field.radii, TIE))
 
     # Centring takes out what would move the cloud, and scaling what would swell it.

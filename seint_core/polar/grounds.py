@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from seint_core.backend import Array, Namespace, block_elements, move, namespace
+from seint_core.backend import Array, Namespace, block_elements, keep_heap, move, namespace
 from seint_core.errors import ShapeError
-from seint_core.polar.dcptd import PolarField, charges
+from seint_core.polar.dcptd import PolarField
 from seint_core.polar.options import Options
+from seint_core.polar.ptd import charges
 from seint_core.shapes import Measure, MetricSpace, Shape, sample
 from seint_core.shapes.geodesics import geodesic_distances
 
@@ -39,16 +40,17 @@ class GroundMeasure(Measure):
 
 
 class _GroundField(PolarField):
-    def _distance_sums(self, measure: Any, squared_radii: Array, power: float) -> Array:
+    def _distance_sums(self, measure: Any, squared_radii: Array, options: Options) -> Array:
         xp, shares = namespace(squared_radii), charges(self.ptd(), self.masses)
         columns = xp.empty(shares.shape[::-1])
         columns[self.order] = shares.T
         step = max(1, block_elements(xp) // len(measure))
         blocks = (measure.distances(self.order[top : top + step]) for top in range(0, len(measure), step))
-        return xp.concatenate([block**power @ columns for block in blocks]).T.astype(self.dtype)
+        return xp.concatenate([block**options.power @ columns for block in blocks]).T.astype(self.dtype)
 
 
 def field_of(measure: Measure, options: Options) -> PolarField:
+    keep_heap(2**22 + 32 * options.references.count * measure.squared_radii.size)
     return (_GroundField if isinstance(measure, GroundMeasure) else PolarField)(measure, options)
 
 

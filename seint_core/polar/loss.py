@@ -78,7 +78,7 @@ def loss_and_gradient(
     values, (gradient, _) = losses(first, second, settings, (True, False))
     gradient = gradient if first.batched else gradient.sum(axis=0)
     gradient = gradient.astype(np.promote_types(first.points.dtype, np.float32), copy=False)
-    xp = namespace(first.points if settings.backend == "auto" else values)
+    xp = backend.of_answer(settings.backend, [first.points])
     return move(values, xp) if first.batched or second.batched else float(values[0]), move(gradient, xp)
 
 
@@ -89,6 +89,7 @@ def loss_options(**options: Any) -> Options:
     return Options.of(**options)
 
 
+@explained_memory()
 def losses(x: Clouds, y: Clouds, options: Options, wanted: Sequence[bool]) -> tuple[Array, list[Array]]:
     """(B,) squared distances and, for each side that is `wanted`, the (B, n, p) gradient of each.
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from seint_core import backend
 from seint_core.backend import Namespace
-from seint_core.errors import OptionError, check_choice, check_integer, check_positive
+from seint_core.errors import OptionError, check_choice, check_integer, check_keywords, check_positive
 from seint_core.limits import check_memory
 from seint_core.polar.references import References
 from seint_core.shapes import MetricSpace, Shape, point_count
@@ -34,8 +34,7 @@ class Options:
     @classmethod
     def of(cls, **options: Any) -> "Options":
         """From a caller's keywords, where `references=None` means the default."""
-        if unknown := options.keys() - _NAMES:
-            raise OptionError(f"There is no option {min(unknown)!r}. The options are {', '.join(_NAMES)}.")
+        check_keywords(options, _NAMES)
         if options.get("references") is None:
             options.pop("references", None)
         return cls(**options)

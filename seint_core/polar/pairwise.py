@@ -28,12 +28,17 @@ def factors(coordinates: Array, squared_radii: Array, dtype: object) -> tuple[Ar
     return left, right
 
 
-def pairwise_sums(coordinates: Array, radii: Array, charges: Array, power: float) -> Array:
-    """(a, n) sums over j of ‖x_i − x_j‖^power · charges[:, j], for (p, n) points of ascending radius."""
+def pairwise_sums(
+    coordinates: Array, radii: Array, charges: Array, power: float, bands: np.ndarray | None = None
+) -> Array:
+    """(a, n) sums over j of ‖x_i − x_j‖^power · charges[:, j], for (p, n) points of ascending radius.
+
+    With (B, n) ascending `bands`, a point's charges are zero but in that row and the next.
+    """
     columns = _columns(charges)
 
     def visit(tile: _Tile, squares: Array, sums: Array) -> None:
-        tile.add(_raised(squares, power, out=squares), columns, sums)
+        tile.add(_raised(squares, power, out=squares), columns, sums, bands)
 
     return _sweep(coordinates, radii, len(charges), charges.dtype, visit)
 
@@ -70,13 +75,27 @@ class _Tile(NamedTuple):
     rows: slice
     columns: slice
 
-    def add(self, entries: Array, vectors: Array, sums: Array) -> None:
+    def add(self, entries: Array, vectors: Array, sums: Array, bands: np.ndarray | None = None) -> None:
         """Adds what this tile of a symmetric matrix, and its mirror image, give to `matrix @ vectors`."""
         clouds, rows, columns = self
-        sums[clouds, rows] += entries @ vectors[clouds, columns]
+
+        def band(points: slice) -> slice:
+            if bands is None:
+                return slice(None)
+            return slice(
+                min(bands[clouds, points.start].tolist()), max(bands[clouds, points.stop - 1].tolist()) + 2
+            )
+
+        used = band(columns)
+        sums[clouds, rows, used] += entries @ vectors[clouds, columns, used]
         if (mirrored := max(columns.start, rows.stop)) < columns.stop:
-            image = entries[..., mirrored - columns.start :].swapaxes(1, 2)
-            sums[clouds, mirrored : columns.stop] += image @ vectors[clouds, rows]
+            image, used = entries[..., mirrored - columns.start :], band(rows)
+            sums[clouds, mirrored : columns.stop, used] += image.swapaxes(1, 2) @ vectors[clouds, rows, used]
+
+
+def outermost_so_far(radii: Array) -> np.ndarray:
+    """(B, n) the radii on the host, with padding as far out as the last real point, and not at the centre."""
+    return np.maximum.accumulate(to_host(radii).reshape(-1, radii.shape[-1]), axis=1)
 
 
 def _sweep(
@@ -96,11 +115,10 @@ def _sweep(
     left = left.swapaxes(1, 2)
     quick_left, quick_right = left.astype(dtype, copy=False), right.astype(dtype, copy=False)
     height = math.isqrt(block_elements(xp) // 3) // 48 * 48  # BLAS kernels work in strips of 8, 16 or 24.
-    width = 3 * height
+    width = 2 * height
     area = min(height, count) * min(width, count)
     depth = min(block_elements(xp) // area, len(left))
-    # Padding lies at the centre, where its distances are exact, but is counted as outermost.
-    bounds = None if count <= height else np.maximum.accumulate(to_host(radii).reshape(-1, count), axis=1)
+    bounds = None if count <= height else outermost_so_far(radii)
     strips = [
         (slice(first, min(first + depth, len(left))), slice(top, min(top + height, count)))
         for first in range(0, len(left), depth)
@@ -109,7 +127,7 @@ def _sweep(
 
     def strip(clouds: slice, rows: slice, room: Array, sums: Array) -> None:
         if bounds is None:  # One small tile: all in float64, which spares a GPU the wait for the radii.
-            near, noise = count, _CANCELLATION * left[clouds, :, 1:2]
+            near, noise = count, _CANCELLATION * quick_left[clouds, :, 1:2]
         else:
             reach = max(bounds[clouds, rows.stop - 1].tolist()) * (1 + _SAFE_GAP)
             near = max(int(cloud.searchsorted(reach, side="right")) for cloud in bounds[clouds])
@@ -121,6 +139,7 @@ def _sweep(
             close = min(max(near, start), stop)
             if close > start:
                 precise = left[clouds, rows] @ right[clouds, :, start:close]
+                precise = precise.astype(dtype, copy=False)
                 xp.copyto(precise, 0, where=precise < noise)
                 squares[..., : close - start] = precise
             if close < stop:

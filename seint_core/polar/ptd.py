@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from seint_core.backend import Array, namespace
+from seint_core.backend import Array, namespace, perhaps, row_dots
 from seint_core.transport.line import ROUNDING_MASS
 from seint_core.transport.rows import by_cloud, gather, sum_by
 
@@ -11,6 +11,22 @@ TIE = 1e-6
 _WIDEST_TIE = 4 * TIE
 # Up to this many points times atoms, as in a molecule, a matrix product beats indexing.
 _SMALL_PLAN = 2**13
+
+
+def charges(ptd: Array, masses: Array) -> Array:
+    """(a, n) each point's share of the PTD (appendix C.1); its mass, where the PTD is zero throughout."""
+    result = unit_charges(ptd, masses)
+    result *= masses
+    return result
+
+
+def unit_charges(ptd: Array, masses: Array) -> Array:
+    """`charges` for each unit of mass."""
+    xp, means = namespace(ptd), row_dots(ptd, masses)[..., None]
+    result = ptd / xp.maximum(means, TIE)
+    if perhaps(vanished := means <= TIE):
+        xp.copyto(result, 1, where=vanished)
+    return result
 
 
 class PolarCoupling:
@@ -90,8 +106,6 @@ class PolarCoupling:
         if count * atoms <= _SMALL_PLAN:
             places = points[..., None] == xp.arange(count)
             self._share_matrix = shares.astype(self._radii.dtype)[..., None] * places
-        else:
-            self._split_radii = self._split_radii.astype(xp.float64)  # Many changes may add up in one point.
 
     def _group_ties(self, radii: Array) -> None:
         xp = namespace(radii)
@@ -112,4 +126,4 @@ class PolarCoupling:
         self._groups = opens.cumsum() - 1
         self._group_count = int(self._groups[-1]) + 1
         weights = xp.ones(len(radii)) if self._weights is None else self._weights.ravel()[self._tied]
-        self._tie_shares = weights / xp.bincount(self._groups, weights)[self._groups]
+        self._tie_shares = weights / sum_by(self._groups, weights, self._group_count)[self._groups]

@@ -38,7 +38,7 @@ class References:
         array.sort(axis=1)
         array.flags.writeable = False
         self._support = array
-        self._copies: dict[tuple[str, str], Array] = {}
+        self._copies: dict[tuple, Array] = {}
 
     @classmethod
     def spheres(cls, count: int = 32, reach: float = 2.0) -> "References":
@@ -83,7 +83,8 @@ class References:
 
     def on(self, xp: Namespace, dtype: str) -> Array:
         """The support as the arithmetic needs it, converted once."""
-        key = (dtype, "cpu" if xp is np else f"gpu {xp.cuda.runtime.getDevice()}")
+        # A copy to the GPU is not waited for, so only the stream that made it may rely on it.
+        key = (dtype,) if xp is np else (dtype, xp.cuda.runtime.getDevice(), xp.cuda.get_current_stream().ptr)
         if key not in self._copies:
             self._copies[key] = xp.asarray(self._support, dtype=dtype)
         return self._copies[key]

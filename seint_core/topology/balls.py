@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from seint_core.backend import to_host
+from seint_core.backend import host_floats
 from seint_core.errors import ShapeError, check_integer
 from seint_core.inputs import ShapeLike, as_shape
 from seint_core.shapes.geodesics import surface_graph
@@ -36,10 +36,7 @@ def geodesic_diagrams(shape: ShapeLike, centres: Any, *, samples: int = 1024) ->
 
 
 def checked_places(places: Any, dimension: int) -> np.ndarray:
-    try:
-        array = np.asarray(to_host(places), dtype=np.float64)
-    except (TypeError, ValueError):
-        raise ShapeError(f"The points are not an array of numbers. Give (m, {dimension}) of them.") from None
+    array = host_floats(places, "The points", f"Give (m, {dimension}) coordinates.")
     if array.ndim != 2 or array.shape[1] != dimension or not np.isfinite(array).all():
         raise ShapeError(f"Give finite points of shape (m, {dimension}); these have shape {array.shape}.")
     return array

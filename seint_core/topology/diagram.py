@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from seint_core.backend import to_host
+from seint_core.backend import host_floats
 from seint_core.errors import ShapeError, check_integer, check_positive
 
 
@@ -30,10 +30,7 @@ class Diagram:
         """From (k, 2) births and deaths. An infinite death becomes the largest finite value among them."""
         if isinstance(pairs, Diagram):
             return pairs
-        try:
-            pairs = np.array(to_host(pairs), dtype=np.float64)
-        except (TypeError, ValueError):
-            raise ShapeError(f"{name} is not an array of numbers. Give (k, 2) births and deaths.") from None
+        pairs = host_floats(pairs, name, "Give (k, 2) births and deaths.").copy()
         if not pairs.size:
             pairs = pairs.reshape(0, 2)
         if pairs.ndim != 2 or pairs.shape[1] != 2:

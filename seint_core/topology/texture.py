@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from seint_core.backend import to_host
+from seint_core.backend import host_floats
 from seint_core.errors import ShapeError, check_choice
 from seint_core.topology.diagram import Diagram
 
@@ -58,10 +58,7 @@ def texture_diagram(image: Any, component: str = "sign") -> Diagram:
 
 
 def _checked(image: Any) -> np.ndarray:
-    try:
-        grey = np.asarray(to_host(image), dtype=np.float64)
-    except (TypeError, ValueError):
-        raise ShapeError("The texture is not an array of numbers. Give (h, w) grey levels.") from None
+    grey = host_floats(image, "The texture", "Give (h, w) grey levels.")
     if grey.ndim != 2 or min(grey.shape) < 3:
         raise ShapeError(f"The texture has shape {grey.shape}. Give (h, w) grey levels, at least 3 by 3.")
     if not np.isfinite(grey).all():

@@ -1,10 +1,11 @@
 """Exact optimal transport on the line, for many pairs of distributions at once."""
 
-import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from seint_core.backend import Array, namespace, row_dots
-from seint_core.transport.rows import flat_order, gather, sum_by, take_flat, unsorted
+from seint_core.transport.rows import gather, sorted_with_order, sum_by, take_flat, unsorted
 
 # Two running sums of the same masses differ by about this much; such slivers are not mass.
 ROUNDING_MASS = 1e-14
@@ -30,16 +31,16 @@ class Quantiles:
         if weights is None and not ranked:
             values.sort(axis=-1)
             return cls(values, None)
-        order, levels = flat_order(values), None
+        (ascending, order), levels = sorted_with_order(values), None
         if weights is not None:
             levels = take_flat(namespace(values).broadcast_to(weights, values.shape), order).cumsum(axis=-1)
-        return cls(take_flat(values, order), levels, order if ranked else None)
+        return cls(ascending, levels, order if ranked else None)
 
     @classmethod
     def of_padded(cls, values: Array, real: Array, *, ranked: bool = False) -> "Quantiles":
         """Like `of`, for equal masses on the first few values of each row: those where `real` is true."""
         xp, padding = namespace(values), ~real
-        xp.copyto(values, math.inf, where=padding)
+        xp.copyto(values, np.finfo(values.dtype).max, where=padding)
         ascending = cls.of(values, None, ranked=ranked)
         xp.copyto(ascending.values, 0, where=padding)
         counts = real.cumsum(axis=-1)[None]

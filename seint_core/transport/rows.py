@@ -8,6 +8,9 @@ import math
 
 from seint_core.backend import Array, namespace
 
+# What float64 can count within half a unit in the last place of float32.
+_SPARE_NUMBERS = 2**28
+
 
 def by_cloud(values: Array) -> Array:
     """A view with a matrix for each cloud, for `matmul`: (a, B, n) <-> (B, a, n). (a, n) stays as it is."""
@@ -32,6 +35,22 @@ def flat_order(values: Array) -> Array:
     return order
 
 
+def sorted_with_order(values: Array) -> tuple[Array, Array]:
+    """Finite `values` with each row sorted, and their `flat_order`."""
+    if values.dtype != "float32" or values.size > _SPARE_NUMBERS:
+        order = flat_order(values)
+        return take_flat(values, order), order
+    # A sort is far faster than an argsort, and as a float64 each value has spare digits to carry its position.
+    xp = namespace(values)
+    keys = values.astype(xp.float64, order="C")
+    order = keys.view(xp.int64)
+    order |= xp.arange(keys.size).reshape(keys.shape)
+    keys.sort(axis=-1)
+    ascending = keys.astype(values.dtype)
+    order &= _SPARE_NUMBERS - 1
+    return ascending, order
+
+
 def unsorted(values: Array, order: Array) -> Array:
     """Undoes sorting by a `flat_order`, which may lack the first axis."""
     result = namespace(values).empty(values.shape, dtype=values.dtype)
@@ -44,9 +63,15 @@ def unsorted(values: Array, order: Array) -> Array:
 
 def sum_by(labels: Array, values: Array, count: int) -> Array:
     """The float64 sums of each row of `values` by label, `count` to a row. Rows may share their labels."""
-    shape = (*values.shape[:-1], count)
-    bins = _flat_positions(labels, shape)
-    return namespace(values).bincount(bins.ravel(), values.ravel(), math.prod(shape)).reshape(shape)
+    xp = namespace(values)
+    sums = xp.zeros((*values.shape[:-1], count))
+    # `bincount` is no faster, and waits twice for a GPU.
+    xp.add.at(
+        sums.ravel(),
+        _flat_positions(labels, sums.shape).ravel(),
+        values.astype(xp.float64, copy=False).ravel(),
+    )
+    return sums
 
 
 def _flat_positions(positions: Array, shape: tuple[int, ...]) -> Array:

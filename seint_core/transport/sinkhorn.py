@@ -73,10 +73,6 @@ class Solution:
     stages: tuple[tuple[float, int], ...] = ()
     reach: float = 0.0
 
-    def shortfall(self, epsilon: float) -> np.ndarray | float:
-        """What the misplaced mass could add to the values, where that is much beside `epsilon`, or else 0."""
-        return self.errors * self.reach if self.reach > _FIRST_STAGE * epsilon else 0.0
-
 
 def solve(costs: Costs, a: Array, b: Array, goal: Goal, start: Array = None) -> Solution:
     """For (batch, n) and (batch, m) weights, each row summing to 1. `start` is a potential near the answer."""

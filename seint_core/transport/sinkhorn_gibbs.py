@@ -94,16 +94,15 @@ class Blocks:
             room = min(room, free_memory(xp) // 2)
         stored = count if count * row_bytes <= room else room // row_bytes // step * step
         self._stored = xp.empty((1, stored, width), dtype)
-        self._threads = thread_count(40.0 * count * width, xp)
         blocks = [slice(start, start + step) for start in range(0, count, step)]
-        self._shares = [blocks[thread :: self._threads] for thread in range(self._threads)]
         self.peaks = xp.zeros((1, count), dtype)
-        thread_map(self._fill, self._shares, self._threads)
+        thread_map(self._fill, blocks[: -(-stored // step)], thread_count(40.0 * count * width, xp))
+        # A sweep is a tenth of that work, and its threads are woken for every iteration.
+        self._threads = thread_count(15.0 * count * width, xp)
+        self._shares = [blocks[thread :: self._threads] for thread in range(self._threads)]
 
-    def _fill(self, share: list[slice]) -> None:
-        for rows in share:
-            if rows.start < self._stored.shape[1]:
-                self.peaks[:, rows] = entries(*self._recipe, rows, out=self._stored[:, rows])[1]
+    def _fill(self, rows: slice) -> None:
+        self.peaks[:, rows] = entries(*self._recipe, rows, out=self._stored[:, rows])[1]
 
     def _block(self, rows: slice) -> Array:
         if rows.start < self._stored.shape[1]:

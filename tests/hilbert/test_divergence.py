@@ -128,6 +128,21 @@ def test_an_outlier_costs_no_more_for_being_further(pair, far):
     assert value == pytest.approx(plain.by_pot(a, b, plain.cost(x, y), 0.1), abs=1e-6)
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_similar_measures_get_two_digits_by_default(seed):
+    rng = np.random.default_rng(seed)
+    x = np.exp(rng.normal(size=(50, 2)))
+    pair = x, (x + 0.01 * rng.normal(size=x.shape), np.exp(0.01 * rng.normal(size=50)))
+    expected = pytest.approx(sc.hilbert_sinkhorn(*pair, tolerance=1e-10).value, rel=5e-3)
+    assert sc.hilbert_sinkhorn(*pair).value == expected
+    assert sc.hilbert_sinkhorn_matrix(pair)[0, 1] == expected
+
+
+def test_points_too_close_to_measure_are_refused(rng):
+    with pytest.raises(sc.ShapeError, match="smaller unit"):
+        sc.hilbert_sinkhorn(*rng.random((2, 9, 2)) * 1e-200)
+
+
 def test_a_wide_gaussian_tends_to_the_linear_kernel(pair):
     wide = sc.hilbert_sinkhorn(*pair, bandwidth=1e7, epsilon=0.2e-14).value
     assert wide * 1e14 / 2 == pytest.approx(sc.hilbert_sinkhorn(*pair, kernel="linear").value, rel=1e-4)

@@ -1,5 +1,4 @@
 import pickle
-import sys
 import threading
 import tracemalloc
 
@@ -10,7 +9,7 @@ import seint_core as sc
 from seint_core import backend as backends
 from seint_core.hilbert import ConvergenceError, default_bandwidth
 from tests.hilbert import plain
-from tests.strict_gpu import StrictCupy
+from tests.strict_gpu import install_stand_in
 
 GRID = np.indices((5, 5)).reshape(2, -1).T / 4
 
@@ -161,9 +160,11 @@ def test_the_gpu_path_never_touches_host_arrays(monkeypatch, measures, images, k
         )
 
     expected = answers("numpy")
-    monkeypatch.setitem(sys.modules, "cupy", cupy := StrictCupy("cupy"))
-    monkeypatch.setattr(backends, "gpu_problem", lambda: None)
+    cupy = install_stand_in(monkeypatch)
     for found, wanted in zip(answers("cupy"), expected, strict=True):
         assert found == pytest.approx(wanted, abs=1e-6)
     on_device = [(cupy.asarray(points), cupy.asarray(weights)) for points, weights in pair]
     assert isinstance(sc.hilbert_sinkhorn(*on_device, **options).plan(), cupy.ndarray)
+    monkeypatch.setattr(backends, "GPU_WORTHWHILE", 1)
+    result = sc.hilbert_sinkhorn(*pair, **options)
+    assert all(isinstance(array, np.ndarray) for array in (result.plan(), *result.points))

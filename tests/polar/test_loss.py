@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 import seint_core as sc
 from seint_core.backend import to_host
 from tests.literal import literal_distance
-from tests.stand_in import install_stand_in
+from tests.strict_gpu import DeviceArray, install_stand_in
 
 CUBE = np.array([[i, j, k] for i in (-1.0, 1) for j in (-1.0, 1) for k in (-1.0, 1)])
 
@@ -150,6 +150,15 @@ def test_a_large_batch_is_its_clouds_one_by_one(rng):
         assert (values[row], gradient[row]) == (pytest.approx(value), pytest.approx(alone))
 
 
+def test_large_padded_clouds_are_their_real_points(rng):
+    x, y = rng.normal(size=(2, 3, 800, 3))
+    counts = np.array([800, 450, 90])
+    values, gradient = sc.loss_and_gradient(x, y, x_mask=np.arange(800) < counts[:, None])
+    for row, count in enumerate(counts):
+        value, alone = sc.loss_and_gradient(x[row, :count], y[row])
+        assert (values[row], gradient[row, :count]) == (pytest.approx(value), pytest.approx(alone))
+
+
 def test_one_cloud_against_a_batch_gets_the_sum_of_the_gradients(rng):
     x, ys = rng.normal(size=(6, 3)), rng.normal(size=(3, 5, 3))
     values, gradient = sc.loss_and_gradient(x, ys)
@@ -187,6 +196,14 @@ def test_the_gpu_path_never_touches_host_arrays(monkeypatch, rng, chosen):
         assert found[1].get()[1:] == pytest.approx(expected[1][1:])
 
 
+@pytest.mark.parametrize("options", [{}, {"power": 2, "reduce": "mean"}])
+def test_the_host_seldom_waits_for_the_gpu(monkeypatch, rng, options):
+    cupy = install_stand_in(monkeypatch)
+    monkeypatch.setattr(DeviceArray, "waits", 0)
+    sc.loss_and_gradient(*(cupy.asarray(rng.random((4, n, 3))) for n in (9, 7)), **options)
+    assert DeviceArray.waits == 3
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -196,7 +213,7 @@ def test_the_gpu_path_never_touches_host_arrays(monkeypatch, rng, chosen):
         ({"x": CUBE[:0]}, "not empty"),
         ({"x": [CUBE, CUBE[:3]]}, "Pad clouds"),
         ({"x": CUBE * 1j}, "real numbers"),
-        ({"x": np.ma.masked_less(CUBE, 0)}, "masked array"),
+        ({"x": np.ma.masked_less(CUBE, 0)}, "masked entries"),
         ({"x": None}, "NoneType"),
         ({"x": sc.Shape(CUBE, [[0, 1, 2]])}, "x is a mesh"),
         ({"x": [CUBE] * 2, "y": [CUBE] * 3}, "2 clouds and y has 3"),

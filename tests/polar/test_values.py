@@ -132,3 +132,19 @@ def test_the_distance_is_in_the_first_shapes_unit(backend):
     inches = sc.distance(fish, cat, backend=backend)
     assert sc.distance(a, b, backend=backend) == pytest.approx(inches * 25.4, rel=1e-5)
     assert sc.distance(b, a, backend=backend) == pytest.approx(inches, rel=1e-5)
+
+
+@pytest.mark.parametrize(("power", "dtype"), [(1, "float32"), (0.5, "float64")])
+@pytest.mark.parametrize("kind", ["heavy tail", "on a sphere", "weighted"])
+def test_many_points_between_the_spheres_follow_equation_3(backend, rng, kind, power, dtype):
+    half = rng.standard_t(2, size=(250, 3))
+    if kind == "on a sphere":
+        half /= np.linalg.norm(half, axis=1, keepdims=True)
+    points, weights = np.vstack([half, -half]), rng.random(500) ** 8 if kind == "weighted" else None
+    atoms = np.append(np.linspace(0.1, 2, 12), [-1, 0, 1, 1, 500])[:, None]
+    options = {"references": sc.References(atoms), "power": power, "dtype": dtype, "backend": backend}
+    found = sc.features(sc.Shape(points, weights=weights), **options)
+    ptd = np.abs(to_host(found.radii) - atoms)
+    charges = np.where(ptd.max(axis=1, keepdims=True) < 1e-9, 1, ptd) * to_host(found.weights)
+    expected = charges @ cdist(points, points) ** power / charges.sum(axis=1, keepdims=True)
+    assert to_host(found.dcptd) == pytest.approx(expected, rel=TOLERANCE[dtype])
