@@ -11,29 +11,30 @@ import numpy as np
 
 from seint_core import backend
 
-_UFUNCS = """abs add arcsin exp expm1 isfinite log matmul maximum minimum multiply negative power sign sin sqrt
-    subtract"""
+_UFUNCS = """abs add arcsin ceil exp expm1 floor isfinite log matmul maximum minimum multiply negative power
+    sign sin sqrt subtract"""
 # Each name, with the keywords that it may be given.
 _FUNCTIONS = dict.fromkeys(_UFUNCS.split(), "out") | {
     **dict.fromkeys(["arange", "empty", "empty_like", "eye", "full", "ones", "ones_like"], "dtype"),
     **dict.fromkeys(["zeros", "zeros_like", "ascontiguousarray"], "dtype"),
-    **dict.fromkeys(["bincount", "broadcast_to", "einsum", "flatnonzero", "moveaxis", "where"], ""),
+    **dict.fromkeys(["broadcast_to", "einsum", "flatnonzero", "moveaxis", "where"], ""),
     **dict.fromkeys(["concatenate", "roll", "sort", "stack"], "axis"),
     "argsort": "axis kind",
+    "bincount": "minlength",
     "copyto": "where",
     "diff": "axis prepend",
     "searchsorted": "side",
 }
 _METHODS = {
     **dict.fromkeys(["all", "any", "argmax", "argmin", "max", "mean", "min", "sum"], "axis keepdims"),
-    **dict.fromkeys(["argpartition", "argsort", "cumsum", "repeat", "sort", "take"], "axis"),
+    **dict.fromkeys(["argsort", "cumsum", "partition", "repeat", "sort", "take"], "axis"),
     **dict.fromkeys(["copy", "diagonal", "dot", "ravel", "reshape", "swapaxes", "transpose", "view"], ""),
     "astype": "order copy",
     "clip": "out",
 }
 _ATTRIBUTES = {"T", "dtype", "nbytes", "ndim", "shape", "size"}
 # These read a size or a check back from the device.
-_WAITING = {"__bool__", "__float__", "__int__", "bincount", "flatnonzero", "argpartition"}
+_WAITING = {"__bool__", "__float__", "__int__", "bincount", "flatnonzero"}
 
 
 class DeviceArray:
@@ -83,9 +84,9 @@ def _check(function, arguments):
     )
     if operands and any(isinstance(value, list | tuple) for value in arguments[indexing:]):
         raise TypeError(f"a list as an operand of {name}")
-    if name == "sort" and isinstance(owner, np.ndarray) and not owner.flags.c_contiguous:
+    if name in ("sort", "partition") and isinstance(owner, np.ndarray) and not owner.flags.c_contiguous:
         raise NotImplementedError("sorting in place needs a contiguous array")
-    if name == "argpartition" and not isinstance(arguments[0], int):
+    if name == "partition" and not isinstance(arguments[0], int):
         raise TypeError("kth must be Python's int")
     index = (arguments[0] if isinstance(arguments[0], tuple) else arguments[:1]) if indexing else ()
     DeviceArray.waits += name in _WAITING or any(getattr(part, "dtype", "") == "bool" for part in index)
