@@ -1,7 +1,9 @@
-"""Text -> words -> numbers, a whole file at a time."""
+"""Text -> words -> numbers, a block of lines at a time, so that only the numbers pile up."""
 
+import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -12,18 +14,51 @@ from seint_core.formats.faults import UnreadableError, damaged, excerpt, truncat
 from seint_core.limits import check_memory
 
 _BLOCK = 2**20
+# A line that ends in a backslash stays with the next, which may continue it.
+_WHOLE_LINES = re.compile(rb".*[^\\ \t][ \t]*+\n(?=.)", re.DOTALL)
+_REMEDY = "Export it coarser, or in a binary format."
 
 
 def decode(data: bytes) -> bytes:
     """UTF-8 with plain line ends. A stray byte can only spoil a comment or a label, never a number."""
-    text = webencodings.decode(data, "utf-8")[0].encode()
-    if b"\0" in text:
-        raise UnreadableError("it holds binary data where text should be. Export it again, as UTF-8 text.")
-    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
+    text = io.BytesIO()
+    text.writelines(_decoded_pieces(data))
+    return text.getvalue()
+
+
+def line_blocks(data: bytes | memoryview, lines_before: int = 0) -> Iterator[tuple[bytes, int]]:
+    """The decoded text in one or more blocks of whole lines, each with the number of lines before it."""
+    held = []
+    for piece in _decoded_pieces(data):
+        if held and (lines := _WHOLE_LINES.match(piece)):
+            block = b"".join([*held, lines[0]])
+            yield block, lines_before
+            lines_before += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+            held, piece = [], piece[lines.end() :]
+        held.append(piece)
+    yield b"".join(held), lines_before
+
+
+def _decoded_pieces(data: bytes | memoryview) -> Iterator[bytes]:
+    # For the numbers that a text stands for, and a copy of them.
+    check_memory(4 * len(data), _REMEDY)
+    raw = (bytes(data[start : start + _BLOCK]) for start in range(0, len(data), _BLOCK))
+    line_ends = io.IncrementalNewlineDecoder(None, translate=True)
+    for text in chain(webencodings.iter_decode(raw, "utf-8")[0], [""]):
+        if "\0" in text:
+            raise UnreadableError(
+                "it holds binary data where text should be. Export it again, as UTF-8 text."
+            )
+        yield line_ends.decode(text, final=not text).encode()
 
 
 def without_comments(text: bytes) -> bytes:
     return re.sub(rb"#[^\n]*", b"", text) if b"#" in text else text
+
+
+def line_at(text: bytes, position: int, lines_before: int = 0) -> str:
+    number = lines_before + text.count(b"\n", 0, position) + 1
+    return f"line {number:,}"
 
 
 def to_numbers(cells: pa.Array, place: Callable[[int], str]) -> np.ndarray:
@@ -43,40 +78,27 @@ def to_numbers(cells: pa.Array, place: Callable[[int], str]) -> np.ndarray:
     raise damaged(f"{place(low)} has {excerpt(cells[low].as_py())!r} where a number should be")
 
 
-def to_integers(values: np.ndarray, place: Callable[[int], str]) -> np.ndarray:
-    integers = values.astype(np.int64)
-    if len(wrong := np.flatnonzero(integers != values)):
-        raise damaged(f"{place(wrong[0])} has {values[wrong[0]]:g} where a whole number should be")
-    return integers
-
-
 class Words:
     """The blank-separated words of a text, numbered through the file. Empty lines do not count as lines.
 
     Attributes:
         firsts: The number of each line's first word.
         counts: How many words each line has.
+        ends_mid_line: Whether the last line has no line end, as in a file that was cut.
     """
 
     def __init__(self, text: bytes, lines_before: int = 0) -> None:
-        check_memory(len(text) * 10, "Export it coarser, or in a binary format.")
+        check_memory(len(text) * 50, _REMEDY)
+        self.ends_mid_line = not text.endswith(b"\n")
         self._text = text
         self._lines_before = lines_before
         self._codes = np.frombuffer(text, np.uint8)
-        # In blocks, so that the masks stay in the cache.
-        edges, breaks = [], []
-        solid = np.zeros(_BLOCK + 1, bool)
-        for start in range(0, len(text) + 1, _BLOCK):
-            block = self._codes[start : start + _BLOCK]
-            solid[0] = solid[-1]
-            solid[1 : len(block) + 1] = block > ord(" ")
-            solid[len(block) + 1 :] = False
-            mask = solid[: len(block) + 2]
-            edges.append(np.flatnonzero(mask[1:] != mask[:-1]).astype(np.int32) + start)
-            breaks.append(np.flatnonzero(block == ord("\n")).astype(np.int32) + start)
-        self._edges = np.concatenate(edges)
+        solid = np.zeros(len(text) + 2, bool)
+        np.greater(self._codes, ord(" "), out=solid[1:-1])
+        self._edges = np.flatnonzero(solid[1:] != solid[:-1]).astype(np.int32)
         self._starts = self._edges[::2]
-        bounds = np.concatenate([[0], self._starts.searchsorted(np.concatenate(breaks)), [len(self)]])
+        breaks = np.flatnonzero(self._codes == ord("\n")).astype(np.int32)
+        bounds = np.concatenate([[0], self._starts.searchsorted(breaks), [len(self)]])
         counts = np.diff(bounds)
         self.firsts, self.counts = bounds[:-1][counts > 0], counts[counts > 0]
 
@@ -88,11 +110,8 @@ class Words:
         end = self._edges[2 * (self.firsts[index] + self.counts[index]) - 1]
         return re.findall(r"[^\0- ]+", self._text[start:end].decode(errors="replace"))
 
-    def line_number(self, word: int) -> int:
-        return self._lines_before + self._text.count(b"\n", 0, self._starts[word]) + 1
-
     def place(self, word: int) -> str:
-        return f"line {self.line_number(word):,}"
+        return line_at(self._text, self._starts[word], self._lines_before)
 
     def initials(self, words: np.ndarray) -> np.ndarray:
         return self._codes[self._starts[words]]
@@ -134,9 +153,15 @@ class Words:
         return to_numbers(cells, lambda index: self.place(flat[index])).reshape(words.shape)
 
     def integers(self, words: np.ndarray, until: bytes = b"") -> np.ndarray:
-        return to_integers(self.numbers(words, until), lambda index: self.place(words[index]))
+        values = self.numbers(words, until)
+        integers = values.astype(np.int64)
+        if len(wrong := np.flatnonzero(integers != values)):
+            raise damaged(
+                f"{self.place(words[wrong[0]])} has {values[wrong[0]]:g} where a whole number should be"
+            )
+        return integers
 
-    def table(self, lines: np.ndarray, columns: np.ndarray | list[int] | range) -> np.ndarray:
+    def table(self, lines: np.ndarray, columns: Sequence[int]) -> np.ndarray:
         """(lines, columns) numbers."""
         self.check_length(lines, max(columns) + 1)
         return self.numbers(self.firsts[lines, None] + np.array(columns))
@@ -144,6 +169,20 @@ class Words:
     def check_length(self, lines: np.ndarray, least: int | np.ndarray) -> None:
         if len(short := lines[self.counts[lines] < least]):
             place = self.place(self.firsts[short[0]])
-            if short[0] == len(self.firsts) - 1:
+            if short[0] == len(self.firsts) - 1 and self.ends_mid_line:
                 raise truncated(f"it ends in the middle of {place}")
             raise damaged(f"{place} has too few values")
+
+
+def word_blocks(data: bytes | memoryview, lines_before: int = 0) -> Iterator[Words]:
+    return (Words(*block) for block in line_blocks(data, lines_before))
+
+
+def read_rows(data: bytes | memoryview, lines_before: int, columns: Sequence[int], width: int) -> np.ndarray:
+    """The chosen columns of every line, each of which must have `width` words or more."""
+    rows = []
+    for words in word_blocks(data, lines_before):
+        lines = np.arange(len(words.firsts))
+        words.check_length(lines, width)
+        rows.append(words.table(lines, columns))
+    return np.concatenate(rows)

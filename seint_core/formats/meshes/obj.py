@@ -1,63 +1,102 @@
 """Wavefront OBJ. Materials, textures and normals are never looked at."""
 
 import re
+from collections import Counter
 
 import numpy as np
 
 from seint_core.formats.faults import UnreadableError, check_present, damaged, truncated
 from seint_core.formats.meshes.polygons import polygon_mesh
 from seint_core.formats.records import File, Geometry, counted, runs
-from seint_core.formats.text import Words, decode, without_comments
+from seint_core.formats.text import Words, decode, line_blocks, without_comments
 from seint_core.limits import check_count
+from seint_core.shapes.topology import is_closed
+
+# Such as "# Faces: 12", "# number of triangles: 12" and "# face count = 12".
+_PROMISE = rb"(?im)^# *(?:number of )?%b(?: count)? *[:=] *(\d{1,12}) *$"
+_CLOSING_LINE = re.compile(rb"\n[ \t]*(?:\n|#[^\n]*)\s*\Z")
 
 
 def read(file: File) -> Geometry:
-    text = decode(file.data)
-    code = without_comments(text)
-    if b"\\" in code:
-        # A group's name or a material's path may end in a backslash that continues nothing.
-        code = re.sub(rb"\\[ \t]*\n(?=[ \t]*[-+.\d\\])", b" ", code)
-    # Counted roughly first, since splitting a file past the limit into words takes seconds.
+    # Counted roughly first, since reading a file past the limit takes seconds.
     for start, things in (b"\nf ", "faces"), (b"\nv ", "points"):
-        check_count(file.name, code.count(start) + code.startswith(start[1:]), things)
-    words = Words(code)
-    vertex_lines, face_lines = words.lines_of("v"), words.lines_of("f")
-    _check_whole(text, words, vertex_lines, face_lines)
-    vertices = words.table(vertex_lines, [1, 2, 3])
-    words.check_length(face_lines[-1:], 4)
-    sizes = words.counts[face_lines] - 1
-    corner_words = runs(words.firsts[face_lines] + 1, sizes)
-    written = words.integers(corner_words, until=b"/")
-    corners = written - 1
-    if (written < 0).any():
-        seen = vertex_lines.searchsorted(face_lines).repeat(sizes)
-        corners = np.where(written < 0, seen + written, corners)
-    if len(wrong := np.flatnonzero((corners < 0) | (corners >= len(vertices)))):
-        raise damaged(
-            f"the face index {written[wrong[0]]} on {words.place(corner_words[wrong[0]])} "
-            f"is not among its {len(vertices):,} vertices"
-        )
+        check_count(file.name, file.data.count(start), things)
+    parts, highest, above_last_face = [], (0, ""), 0
+    seen: Counter[str] = Counter()
+    for text, lines_before in line_blocks(file.data):
+        words = Words(_statements(text), lines_before)
+        lines = {keyword: words.lines_of(keyword) for keyword in ("v", "f", "vt", "l", "p")}
+        _check_statements(words, lines["f"])
+        sizes = words.counts[lines["f"]] - 1
+        places = runs(words.firsts[lines["f"]] + 1, sizes)
+        vertices_above = seen["v"] + lines["v"].searchsorted(lines["f"])
+        corners = _corners(words, places, vertices_above.repeat(sizes))
+        # A face may come before its vertices, so the highest index is judged at the end.
+        if corners.max(initial=0) > highest[0]:
+            highest = corners.max(), words.place(places[corners.argmax()])
+        parts.append((words.table(lines["v"], [1, 2, 3]), sizes, corners - 1))
+        seen.update({keyword: len(found) for keyword, found in lines.items()})
+        above_last_face = vertices_above.max(initial=above_last_face)
+    vertices, sizes, corners = map(np.concatenate, zip(*parts, strict=True))
+    del parts
+    if not seen["v"]:
+        raise UnreadableError("it has no vertices (lines like 'v 1 2 3'). Export it again as OBJ.")
+    if highest[0] > seen["v"]:
+        raise damaged(f"the face index {highest[0]} on {highest[1]} is not among its {seen['v']:,} vertices")
     mesh = polygon_mesh(file.name, vertices, sizes, corners, "OBJ")
-    if not len(face_lines):
+    is_counted = _check_promises(decode(file.data[:1000]), seen["v"], sizes)
+    if not seen["f"]:
+        if seen["vt"]:
+            raise truncated("it has texture coordinates but no faces")
         mesh.notes.append("It has no faces, so its vertices are taken as points.")
-    elif lines := len(words.lines_of("l")):
-        mesh.notes.append(f"Left out {counted(lines, 'line')} beside the surface.")
+    elif seen["l"]:
+        mesh.notes.append(f"Left out {counted(seen['l'], 'line')} beside the surface.")
+    elif not (is_counted or seen["p"] or _CLOSING_LINE.search(text[-1000:])):
+        _check_last_vertices(file.name, mesh, seen["v"] - highest[0], seen["v"] > above_last_face)
     return mesh
 
 
-def _check_whole(text: bytes, words: Words, vertex_lines: np.ndarray, face_lines: np.ndarray) -> None:
-    """OBJ has no counts and no end mark, so a cut shows only in what its writer happened to leave."""
-    if not len(vertex_lines):
-        raise UnreadableError("it has no vertices (lines like 'v 1 2 3'). Export it again as OBJ.")
+def _statements(text: bytes) -> bytes:
+    code = without_comments(text)
+    # A group's name or a material's path may end in a backslash that continues nothing.
+    return re.sub(rb"\\[ \t]*\n(?=[ \t]*[-+.\d\\])", b" ", code) if b"\\" in code else code
+
+
+def _check_statements(words: Words, face_lines: np.ndarray) -> None:
     if len(words.lines_of("surf")):
         raise UnreadableError("it has free-form (NURBS) surfaces. Export it as polygons.")
     initials = words.initials(words.firsts)
     if len(stray := words.firsts[np.isin(initials, list(b"+-.0123456789")) | (initials > 127)]):
         raise damaged(f"{words.place(stray[0])} does not start with a keyword")
-    if not len(face_lines) and len(words.lines_of("vt")):
-        raise truncated("it has texture coordinates but no faces")
-    if promise := re.search(rb"^# Vertices: (\d{1,12})\n# Faces: (\d{1,12})$", text[:1000], re.MULTILINE):
-        check_present(int(promise[1]), len(vertex_lines), "vertices")
-        check_present(int(promise[2]), int((words.counts[face_lines] - 3).clip(1).sum()), "triangles")
-    if len(face_lines) and len({corner.count("/") for corner in words.line(face_lines[-1])[1:]}) > 1:
-        raise truncated("it ends within a face")
+    if words.ends_mid_line and len(words.firsts) - 1 in face_lines[-1:]:
+        corners = words.line(face_lines[-1])[1:]
+        if len(corners) < 3 or len({corner.count("/") for corner in corners}) > 1:
+            raise truncated("it ends within a face")
+
+
+def _corners(words: Words, places: np.ndarray, vertices_above: np.ndarray) -> np.ndarray:
+    """Counted from 1. A negative index counts back from its own line."""
+    written = words.integers(places, until=b"/")
+    corners = np.where(written < 0, vertices_above + written + 1, written)
+    if corners.min(initial=1) < 1:
+        wrong = corners.argmin()
+        raise damaged(f"the face index {written[wrong]} on {words.place(places[wrong])} names no vertex")
+    return corners
+
+
+def _check_promises(head: bytes, vertex_count: int, sizes: np.ndarray) -> bool:
+    """Whether a comment counts the faces. OBJ itself has no counts and no end mark."""
+    if vertices := re.search(_PROMISE % b"vert(?:ex|ices)", head):
+        check_present(int(vertices[1]), vertex_count, "vertices")
+    if faces := re.search(_PROMISE % b"(?:face|triangle)s?", head):
+        check_present(int(faces[1]), int((sizes - 2).clip(1).sum()), "faces")
+    return faces is not None
+
+
+def _check_last_vertices(name: str, mesh: Geometry, unused: int, ends_in_vertices: bool) -> None:
+    """Faces that were cut off leave their vertices behind. Whole files may too, but around a closed surface."""
+    if unused > max(2, len(mesh.vertices) / 100) and (ends_in_vertices or not is_closed(mesh.to_shape(name))):
+        raise UnreadableError(
+            f"it looks truncated: no face uses its last {unused:,} vertices. "
+            "Copy or export it again or, if it is whole, add '# end' as its last line."
+        )

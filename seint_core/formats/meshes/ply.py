@@ -2,8 +2,8 @@
 
 import re
 import struct
+from array import array
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,9 +11,6 @@ from seint_core.formats.faults import UnreadableError, check_present, damaged, e
 from seint_core.formats.meshes.polygons import polygon_mesh, strip_triangles
 from seint_core.formats.records import File, Geometry, runs
 from seint_core.limits import check_count
-
-if TYPE_CHECKING:
-    from seint_core.formats.text import Words
 
 _TYPE_NAMES = {
     "b": "char int8",
@@ -29,6 +26,8 @@ _TYPE_NAMES = {
 }
 _TYPES = {name: code for code, names in _TYPE_NAMES.items() for name in names.split()}
 _BYTE_ORDERS = {"ascii": "=", "binary_little_endian": "<", "binary_big_endian": ">"}
+# The byte at which each record starts.
+_Rows = range | array
 
 
 @dataclass(frozen=True)
@@ -56,13 +55,10 @@ def read(file: File) -> Geometry:
         is_text, elements = _parse_header(header)
     for element in elements:
         check_count(file.name, element.count, "faces" if element.name == "face" else "points")
-    body = memoryview(file.data)[end.end() :]
+    body = text = memoryview(file.data)[end.end() :]
+    header_lines = len(file.data[: end.end()].splitlines())
     if is_text:
-        from seint_core.formats.text import Words, decode
-
-        # As float64 numbers, the text is one more binary layout.
-        words = Words(decode(bytes(body)), header.count("\n") + 2)
-        body = words.numbers(np.arange(len(words))).data.cast("B") if len(words) else body[:0]
+        body, line_starts = _as_binary(text, header_lines)
     fields, records, position = {}, [], 0
     for element in elements:
         if element.count and element.properties:
@@ -72,7 +68,7 @@ def read(file: File) -> Geometry:
     if position < len(body) and (is_text or bytes(body[position:]).strip(b"\0\r\n\x1a ")):
         raise damaged("it holds more data than its header counts")
     if is_text and records:
-        _check_lines(words, records)
+        _check_lines(text, header_lines, line_starts, records)
     return _geometry(file.name, fields, "ASCII PLY" if is_text else "binary PLY")
 
 
@@ -93,17 +89,34 @@ def _parse_header(header: str) -> tuple[bool, list[_Element]]:
     return encoding == "ascii", elements
 
 
-def _check_lines(words: "Words", records: list[range | list[int]]) -> None:
+def _as_binary(text: memoryview, lines_before: int) -> tuple[memoryview, np.ndarray]:
+    """As float64 numbers, the text is one more binary layout. Also the byte at which each line starts there."""
+    from seint_core.formats.text import word_blocks
+
+    body, line_starts = bytearray(), []
+    for words in word_blocks(text, lines_before):
+        line_starts.append(len(body) + 8 * words.firsts)
+        body += words.numbers(np.arange(len(words))).data
+    return memoryview(body), np.concatenate(line_starts)
+
+
+def _check_lines(text: memoryview, lines_before: int, line_starts: np.ndarray, records: list[_Rows]) -> None:
     """Where each record has a line, a value too few on one and too many on another would shift the rest."""
-    in_bytes = [
-        np.arange(rows.start, rows.stop, rows.step) if isinstance(rows, range) else rows for rows in records
-    ]
-    firsts = np.concatenate(in_bytes) // struct.calcsize("d")
-    if len(firsts) == len(words.firsts) and len(shifted := np.flatnonzero(firsts != words.firsts)):
-        raise damaged(f"{words.place(words.firsts[shifted[0] - 1])} has not the values that its header lists")
+    from seint_core.formats.text import word_blocks
+
+    starts = np.concatenate(
+        [np.arange(rows.start, rows.stop, rows.step) if isinstance(rows, range) else rows for rows in records]
+    )
+    if len(starts) != len(line_starts) or (starts == line_starts).all():
+        return
+    line = (starts != line_starts).argmax() - 1
+    for words in word_blocks(text, lines_before):
+        if line < len(words.firsts):
+            raise damaged(f"{words.place(words.firsts[line])} has not the values that its header lists")
+        line -= len(words.firsts)
 
 
-def _read_properties(element: _Element, body: memoryview, rows: range | list[int]) -> dict:
+def _read_properties(element: _Element, body: memoryview, rows: _Rows) -> dict:
     """The values by name; a list gives its lengths and its values."""
     found: dict = {}
     # Rows of one length are strided views; only ragged ones need an offset for every value.
@@ -123,7 +136,7 @@ def _read_properties(element: _Element, body: memoryview, rows: range | list[int
         lengths = _at(body, item.length_type)[offsets].astype(np.int64)
         offsets += struct.calcsize(item.length_type)
         if is_even:
-            found[item.name] = lengths.repeat(element.count), values_at(item.type, lengths[0])
+            found[item.name] = np.broadcast_to(lengths, element.count), values_at(item.type, lengths[0])
         else:
             found[item.name] = lengths, _at(body, item.type)[runs(offsets, lengths, size)]
         offsets += lengths * size
@@ -135,8 +148,8 @@ def _at(body: memoryview, type: str) -> np.ndarray:
     return np.ndarray(max(len(body) - struct.calcsize(type) + 1, 0), type, body, strides=1)
 
 
-def _row_starts(element: _Element, body: memoryview, start: int) -> tuple[range | list[int], int]:
-    """The byte at which each record starts, and at which the last ends."""
+def _row_starts(element: _Element, body: memoryview, start: int) -> tuple[_Rows, int]:
+    """Also the byte at which the last record ends."""
     least = sum(struct.calcsize(item.length_type or item.type) for item in element.properties)
     check_present(element.count, (len(body) - start) // least, f"{element.name} records")
     lists, fixed = [], 0
@@ -147,8 +160,8 @@ def _row_starts(element: _Element, body: memoryview, start: int) -> tuple[range 
             lists.append((fixed, struct.Struct(item.length_type), struct.calcsize(item.type)))
             fixed = 0
 
-    def walk(count: int, marks: list[tuple[int, str]] | None = None) -> tuple[list[int], int]:
-        rows, position = [], start
+    def walk(count: int, marks: list[tuple[int, str]] | None = None) -> tuple[array, int]:
+        rows, position = array("q"), start
         try:
             for _ in range(count):
                 rows.append(position)

@@ -1,9 +1,11 @@
 """mmCIF, parsed by gemmi."""
 
+import re
+
 import gemmi
 import numpy as np
 
-from seint_core.formats.faults import UnreadableError, malformed
+from seint_core.formats.faults import UnreadableError, malformed, truncated
 from seint_core.formats.molecules.residues import structure
 from seint_core.formats.records import File, Frames, Geometry
 from seint_core.formats.text import decode
@@ -13,7 +15,7 @@ from seint_core.limits import check_count, check_memory
 def read(file: File) -> Frames:
     check_memory(20 * len(file.data), "Keep fewer chains or models.")
     with malformed("CIF text", RuntimeError):
-        blocks = list(gemmi.cif.read_string(decode(file.data)))
+        blocks = list(gemmi.cif.read_string(_whole(decode(file.data))))
         models = [model for block in blocks for model in _models(file.name, block)]
     if not models:
         is_crystal = any(len(block.find_values("_atom_site_fract_x")) for block in blocks)
@@ -24,6 +26,14 @@ def read(file: File) -> Frames:
     return Frames(len(models), models.__getitem__)
 
 
+def _whole(text: bytes) -> bytes:
+    """CIF has no end mark, but the Protein Data Bank closes every table with a line "#"."""
+    ends_in_atoms = text[-1000:].rstrip().rpartition(b"\n")[2].startswith((b"ATOM", b"HETATM"))
+    if ends_in_atoms and re.search(rb"\n# *\n_pdbx_database_status\.", text):
+        raise truncated("it ends within its table of atoms")
+    return text
+
+
 def _models(name: str, block: gemmi.cif.Block) -> list[Geometry]:
     """From the table itself: gemmi's own structures would merge the like-named atoms of a ligand."""
     count = len(block.find_values("_atom_site.Cartn_x"))
@@ -32,11 +42,17 @@ def _models(name: str, block: gemmi.cif.Block) -> list[Geometry]:
         return []
 
     def column(tag: str) -> np.ndarray:
-        values = np.array(list(block.find_values(f"_atom_site.{tag}")) or [""] * count, "S32")
-        return np.strings.strip(values, b"'\"?.")
+        cells = block.find_values(f"_atom_site.{tag}")
+        return (
+            np.strings.strip(np.fromiter(cells, "S12", count), b"'\"?.")
+            if len(cells)
+            else np.zeros(count, "S1")
+        )
 
-    axes = [list(map(gemmi.cif.as_number, block.find_values(f"_atom_site.Cartn_{axis}"))) for axis in "xyz"]
-    positions = np.column_stack(axes)
+    positions = np.empty((count, 3))
+    for axis, letter in enumerate("xyz"):
+        cells = block.find_values(f"_atom_site.Cartn_{letter}")
+        positions[:, axis] = np.fromiter(map(gemmi.cif.as_number, cells), np.float64, count)
     names, locations = column("label_comp_id"), column("label_alt_id")
     residues = locations
     if (locations != b"").any():

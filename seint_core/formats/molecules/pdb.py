@@ -7,7 +7,7 @@ import numpy as np
 from seint_core.formats.faults import UnreadableError, damaged, excerpt, truncated
 from seint_core.formats.molecules.residues import structure
 from seint_core.formats.records import File, Frames, Geometry
-from seint_core.formats.text import decode
+from seint_core.formats.text import decode, line_at, line_blocks
 from seint_core.limits import check_count
 
 _ATOM = re.compile(rb"\n((?:ATOM[ \d]|HETATM)[^\n]{0,49})")
@@ -26,8 +26,7 @@ _FIELDS = np.dtype(
 def read(file: File) -> Frames:
     text = b"\n" + decode(file.data)
     if misplaced := _MISPLACED_ATOM.search(text):
-        line = text.count(b"\n", 0, misplaced.start()) + 1
-        raise damaged(f"the atom on line {line:,} is not in PDB's fixed columns")
+        raise damaged(f"the atom on {line_at(text, misplaced.start())} is not in PDB's fixed columns")
     pieces = _MODEL_MARK.split(text)
     models = [piece for piece in pieces[::2] if _ATOM.search(piece)]
     if not models:
@@ -35,15 +34,14 @@ def read(file: File) -> Frames:
     if pieces[-2:-1] == [b"MODEL"]:
         raise truncated("its last MODEL has no ENDMDL")
     is_ended = len(pieces) > 1 and not _ATOM.search(pieces[-1])
+    if not is_ended and len(models) > 1:
+        raise truncated("its last model lacks the END record that the others have")
     if not is_ended and text.startswith(b"\nHEADER") and b"\nSEQRES" in text:
         raise truncated("it has a whole header but no END record")
 
     def read_model(index: int) -> Geometry:
-        lines = _ATOM.findall(models[index])
-        check_count(file.name, len(lines), "atoms")
-        if len(short := min(lines, key=len)) < _FIELDS.itemsize:
-            raise truncated(f"the record {excerpt(short.decode(errors='replace'))!r} ends before its z")
-        atoms = np.array(lines, f"S{_FIELDS.itemsize}").view(_FIELDS)
+        atoms = np.concatenate([_records(block) for block, _ in line_blocks(models[index])]).view(_FIELDS)
+        check_count(file.name, len(atoms), "atoms")
         try:
             positions = atoms["position"].astype(np.float64)
         except ValueError as error:
@@ -52,3 +50,10 @@ def read(file: File) -> Frames:
         return structure(positions, names, atoms["residue"], locations, "PDB")
 
     return Frames(len(models), read_model)
+
+
+def _records(text: bytes) -> np.ndarray:
+    lines = _ATOM.findall(b"\n" + text)
+    if lines and len(short := min(lines, key=len)) < _FIELDS.itemsize:
+        raise truncated(f"the record {excerpt(short.decode(errors='replace'))!r} ends before its z")
+    return np.array(lines, f"S{_FIELDS.itemsize}")

@@ -8,13 +8,12 @@ from seint_core.formats.faults import check_present, damaged
 from seint_core.formats.points.columns import names_axes
 from seint_core.formats.points.table import read_text
 from seint_core.formats.records import File, Frames, Geometry, counted
-from seint_core.formats.text import Words, decode
+from seint_core.formats.text import decode, line_at, read_rows
 from seint_core.limits import check_count
 
 _COUNT = re.compile(rb"\s*+(\d{1,18})[ \t]*\n([^\n]*)\n")
 _ATOM = re.compile(rb"[ \t]*([A-Za-z]\S*|\d{1,3})(?:[ \t]+[-+.\d]\S*){3}")
 _HEAVIEST_ELEMENT = 118
-_NEWLINE = b"\n"
 
 
 def read(file: File) -> Frames | Geometry:
@@ -32,17 +31,14 @@ def read(file: File) -> Frames | Geometry:
         frames.append((header, position, first, count))
     rest = text[position:].strip()
     if rest and (rest.split(maxsplit=1)[0].isdigit() or _ATOM.match(rest)):
-        raise damaged(
-            f"line {text.count(_NEWLINE, 0, position) + 1:,} is beyond the atoms that it counts, or truncated"
-        )
-    notes = [f"Ignored {counted(rest.count(_NEWLINE) + 1, 'line')} after the atoms."] if rest else []
+        raise damaged(f"{line_at(text, position)} is beyond the atoms that it counts, or truncated")
+    notes = [f"Ignored {counted(len(rest.splitlines()), 'line')} after the atoms."] if rest else []
 
     def read_frame(index: int) -> Geometry:
         header, end, first, count = frames[index]
-        words = Words(text[header.end() : end], first)
-        check_present(count, len(words.firsts), "atoms")
         column = _position_column(header[2])
-        atoms = words.table(np.arange(count), range(column, column + 3))
+        atoms = read_rows(memoryview(text)[header.end() : end], first, range(column, column + 3), column + 3)
+        check_present(count, len(atoms), "atoms")
         return Geometry(atoms, format="XYZ molecule", units="angstrom", notes=notes)
 
     return Frames(len(frames), read_frame)

@@ -14,6 +14,7 @@ from seint_core.limits import check_columns
 
 # "#N/A" and "#3" are cells, not comments.
 COMMENT = r"[ \t]*(?://|%|```|#(?!\d|N/A|[A-Z/0]+[!?]))"
+COUNT = r"[0-9]{1,18}"
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none")
 
 _NUMBER = re.compile(
@@ -75,7 +76,7 @@ def find_layout(name: str, text: bytes) -> Layout:
     promised, titles = 0, []
     for index in (index for index in cells if index < first):
         filled = list(filter(None, cells[index]))
-        if len(filled) == 1 and re.fullmatch(r"[0-9]{1,18}", filled[0]):
+        if len(filled) == 1 and re.fullmatch(COUNT, filled[0]):
             promised = int(filled[0])
         elif _count_numbers(filled) == len(filled) and index not in full:
             raise damaged(f"a line above its rows has {len(filled)} numbers where they have {width}")

@@ -16,7 +16,7 @@ def read(file: File) -> Geometry:
     pattern = rb"[\r\n]DATA[ \t]+(ascii|binary|binary_compressed)[ \t]*(?:\r\n|\n|\r)"
     if not (end := re.search(pattern, file.data[: 2**16], re.IGNORECASE)):
         raise damaged("it has no whole PCD header, from FIELDS to DATA")
-    encoding, body = end[1].decode().lower(), file.data[end.end() :]
+    encoding, body = end[1].decode().lower(), memoryview(file.data)[end.end() :]
     lines = file.data[: end.start()].decode("latin-1").lower().splitlines()
     header = {words[0]: words[1:] for words in map(str.split, lines) if words}
     with malformed("header", struct.error):
@@ -42,11 +42,8 @@ def read(file: File) -> Geometry:
             strides = [stride] * len(axes)
             if encoding == "binary_compressed":
                 # Compressed data hold one whole field after another.
-                body, offsets, strides = (
-                    _unpack(file, body, count * stride),
-                    offsets * count,
-                    list(widths[axes]),
-                )
+                body = _unpack(file, body, count * stride)
+                offsets, strides = offsets * count, list(widths[axes])
             check_present(count, len(body) // stride, "points")
             layouts = zip(types, offsets, strides, strict=True)
             vertices = np.column_stack(
@@ -56,19 +53,18 @@ def read(file: File) -> Geometry:
 
 
 def _read_text(
-    body: bytes, lines_before: int, count: int, repeats: np.ndarray, axes: list[int]
+    body: memoryview, lines_before: int, count: int, repeats: np.ndarray, axes: list[int]
 ) -> np.ndarray:
-    from seint_core.formats.text import Words, decode
+    from seint_core.formats.text import read_rows
 
-    words = Words(decode(body), lines_before)
-    check_present(count, len(words.firsts), "points")
-    if len(words.firsts) > count:
-        raise damaged(f"its header counts {count:,} points, but it holds {len(words.firsts):,}")
-    words.check_length(np.arange(count), int(repeats.sum()))
-    return words.table(np.arange(count), (repeats.cumsum() - repeats)[axes])
+    points = read_rows(body, lines_before, (repeats.cumsum() - repeats)[axes].tolist(), int(repeats.sum()))
+    check_present(count, len(points), "points")
+    if len(points) > count:
+        raise damaged(f"its header counts {count:,} points, but it holds {len(points):,}")
+    return points
 
 
-def _unpack(file: File, body: bytes, expected: int) -> bytes:
+def _unpack(file: File, body: memoryview, expected: int) -> memoryview:
     import lzf
 
     check_present(8, len(body), "bytes of data")
@@ -76,6 +72,6 @@ def _unpack(file: File, body: bytes, expected: int) -> bytes:
     check_present(packed, len(body) - 8, "bytes of data")
     file.unpacked.add(file.name, size)
     check_memory(2 * size, "Thin it first.")
-    if size != expected or (data := lzf.decompress(body[8 : 8 + packed], size)) is None:
+    if size != expected or (data := lzf.decompress(bytes(body[8 : 8 + packed]), size)) is None:
         raise damaged("its compressed data do not match its header")
-    return data
+    return memoryview(data)

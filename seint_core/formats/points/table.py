@@ -1,8 +1,6 @@
 """Points in text: CSV, TSV, TXT, PTS and XYZ."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -11,23 +9,16 @@ import pyarrow.csv
 
 from seint_core.formats.faults import UnreadableError, check_present, damaged, excerpt, malformed, truncated
 from seint_core.formats.points.columns import Table, choose_columns, unit_of
-from seint_core.formats.points.layout import COMMENT, MISSING, Layout, find_layout
+from seint_core.formats.points.layout import COMMENT, COUNT, MISSING, Layout, find_layout
 from seint_core.formats.records import File, Geometry, counted
-from seint_core.formats.text import Words, decode, to_numbers
-from seint_core.limits import MAX_ELEMENTS, check_count, check_memory
+from seint_core.formats.text import decode, line_at, to_numbers, word_blocks
+from seint_core.limits import MAX_ELEMENTS, check_count
 from seint_core.shapes.units import conversion
 
 _SUMMARY = re.compile(rb'[\s,;"]*(?:(?:grand )?totals?|sum|mean|average|median|std|count)[\s,;|":]', re.I)
 _THOUSANDS = r"^[-+]?[1-9]\d{0,2},\d{3}$"
-
-
-@dataclass(frozen=True)
-class _Rows:
-    """The chosen columns as strings, the rows promised among them, and the line of a (row, cell)."""
-
-    columns: list[pa.Array]
-    promised: int
-    place: Callable[[int, str], str]
+# The chosen columns as strings, and how many rows the count lines among them promise.
+_Cells = tuple[list[pa.ChunkedArray], int]
 
 
 def read(file: File) -> Geometry:
@@ -45,16 +36,16 @@ def read_text(file: File, text: bytes) -> Geometry:
     if any(mark in body for mark in (b"#", b"/", b"%", b"`")):
         body = re.sub(rb"\n" + COMMENT.encode() + rb"[^\n]*", b"\n", body)
     split = _split_at_blanks if layout.separator is None else _split_at_separator
-    rows = split(body, layout, chosen, text.count(b"\n", 0, layout.start))
-    if rows.promised and file.extension != "pts":
+    lines_before = text.count(b"\n", 0, layout.start)
+    columns, promised = split(body, layout, chosen, lines_before)
+    if promised and file.extension != "pts":
         raise UnreadableError(
             "it has several counted blocks of points. Split it, or name it .pts to join them."
         )
-    check_present(layout.promised + rows.promised, len(rows.columns[0]), "points")
-    columns = rows.columns
-    if layout.separator != "," or b'"' in body:
-        columns = _with_decimal_points(columns, layout.separator, notes) if b"," in body else columns
-    vertices = np.column_stack([_parse(column, rows.place) for column in columns])
+    check_present(layout.promised + promised, len(columns[0]), "points")
+    if b"," in body and (layout.separator != "," or b'"' in body):
+        columns = _with_decimal_points(columns, layout.separator, notes)
+    vertices = np.column_stack([_parse(column, body, lines_before) for column in columns])
     units = [unit_of(layout.names[index]) for index in chosen]
     if any(units) and not all(units) and all(re.search(r"[(\[]", layout.names[index]) for index in chosen):
         raise UnreadableError("its columns have different units, not all of them known. Convert them to one.")
@@ -86,38 +77,28 @@ def _ragged(place: str, found: int, width: int, is_last: bool) -> UnreadableErro
     return damaged(f"{place} has {counted(found, 'value')} where the other rows have {width}")
 
 
-def _split_at_blanks(body: bytes, layout: Layout, chosen: list[int], lines_before: int) -> _Rows:
-    words = Words(body, lines_before)
+def _split_at_blanks(body: bytes, layout: Layout, chosen: list[int], lines_before: int) -> _Cells:
     width = len(layout.names)
-    promised = 0
-    for line in np.flatnonzero(words.counts != width):
-        cells = words.line(int(line))
-        # A PTS file gives the count of each further scan on a line of its own.
-        if not (layout.promised and len(cells) == 1 and re.fullmatch(r"[0-9]{1,18}", cells[0])):
-            raise _ragged(words.place(words.firsts[line]), len(cells), width, line == len(words.firsts) - 1)
-        promised += int(cells[0])
-    firsts = words.firsts[words.counts == width]
-    return _Rows(
-        [words.cells(firsts + index) for index in chosen], promised, lambda row, _: words.place(firsts[row])
-    )
+    blocks, promised = [], 0
+    for words in word_blocks(body, lines_before):
+        for line in np.flatnonzero(words.counts != width):
+            cells = words.line(int(line))
+            # A PTS file gives the count of each further scan on a line of its own.
+            if not (layout.promised and len(cells) == 1 and re.fullmatch(COUNT, cells[0])):
+                is_last = words.ends_mid_line and line == len(words.firsts) - 1
+                raise _ragged(words.place(words.firsts[line]), len(cells), width, is_last)
+            promised += int(cells[0])
+        blocks.append([words.cells(words.firsts[words.counts == width] + index) for index in chosen])
+    return [pa.chunked_array(column) for column in zip(*blocks, strict=True)], promised
 
 
-def _split_at_separator(body: bytes, layout: Layout, chosen: list[int], lines_before: int) -> _Rows:
-    check_memory(4 * len(body), "Thin it first.")
+def _split_at_separator(body: bytes, layout: Layout, chosen: list[int], lines_before: int) -> _Cells:
     separator, width = str(layout.separator), len(layout.names)
     promises, ragged, skipped = [], [], []
 
-    def line_at(position: int) -> str:
-        number = lines_before + body.count(b"\n", 0, position) + 1
-        return f"line {number:,}"
-
-    def place(cell: str) -> str:
-        found = re.search(rb"(?<![\w.+-])" + re.escape(cell.encode()) + rb"(?![\w.])", body)
-        return line_at(found.start()) if found else "a row"
-
     def judge(row: pyarrow.csv.InvalidRow) -> str:
         content = row.text.strip(f" \t{separator}")
-        if layout.promised and re.fullmatch(r"[0-9]{1,18}", content):
+        if layout.promised and re.fullmatch(COUNT, content):
             promises.append(int(content))
         elif content:
             ragged.append(row)
@@ -143,20 +124,24 @@ def _split_at_separator(body: bytes, layout: Layout, chosen: list[int], lines_be
             line = b"\n" + ragged[0].text.encode() + b"\n"
             position = (b"\n" + body + b"\n").find(line)
             is_last = not body[position + len(line) - 2 :].strip()
-            raise _ragged(line_at(position), ragged[0].actual_columns, width, is_last) from None
+            raise _ragged(
+                line_at(body, position, lines_before), ragged[0].actual_columns, width, is_last
+            ) from None
     if b'"' in body and table.num_rows + len(skipped) < sum(map(bool, body.split(b"\n"))):
         raise damaged("a quotation mark is left open at the end of a line")
-    columns = [pc.utf8_trim_whitespace(column).combine_chunks() for column in table.columns]
-    lengths = np.array([np.from_dlpack(pc.binary_length(column)) for column in columns])
+    columns = [pc.utf8_trim_whitespace(column) for column in table.columns]
+    lengths = np.array([np.from_dlpack(pc.binary_length(column).combine_chunks()) for column in columns])
     if not lengths.all():
         if not body.endswith(b"\n") and lengths[:, -1].any() and not lengths[:, -1].all():
             raise truncated("its last row is incomplete")
         columns = [column.filter(lengths.any(axis=0)) for column in columns]
-    return _Rows(columns, sum(promises), lambda _, cell: place(cell))
+    return columns, sum(promises)
 
 
-def _with_decimal_points(columns: list[pa.Array], separator: str | None, notes: list[str]) -> list[pa.Array]:
-    cells = pa.concat_arrays(columns)
+def _with_decimal_points(
+    columns: list[pa.ChunkedArray], separator: str | None, notes: list[str]
+) -> list[pa.ChunkedArray]:
+    cells = pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.string())
     with_comma = cells.filter(pc.match_substring(cells, ","))
     if not len(with_comma):
         return columns
@@ -172,9 +157,13 @@ def _with_decimal_points(columns: list[pa.Array], separator: str | None, notes: 
     return [pc.replace_substring(column, ",", ".") for column in columns]
 
 
-def _parse(cells: pa.Array, place: Callable[[int, str], str]) -> np.ndarray:
+def _parse(cells: pa.ChunkedArray, body: bytes, lines_before: int) -> np.ndarray:
+    def place(row: int) -> str:
+        found = re.search(rb"(?<![\w.+-])" + re.escape(cells[row].as_py().encode()) + rb"(?![\w.])", body)
+        return line_at(body, found.start(), lines_before) if found else "a row"
+
     try:
-        return np.from_dlpack(cells.cast(pa.float64()))
+        return np.from_dlpack(cells.cast(pa.float64()).combine_chunks())
     except pa.ArrowInvalid:
-        cells = pc.if_else(pc.is_in(pc.utf8_lower(cells), pa.array(MISSING)), "nan", cells)
-        return to_numbers(cells, lambda row: place(row, cells[row].as_py()))
+        filled = pc.if_else(pc.is_in(pc.utf8_lower(cells), pa.array(MISSING)), "nan", cells)
+        return to_numbers(filled.combine_chunks(), place)
