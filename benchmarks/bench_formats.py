@@ -2,6 +2,7 @@
 
 import importlib.util
 import io
+import re
 import struct
 import sys
 import tempfile
@@ -19,6 +20,7 @@ import seint_core as sc
 from benchmarks.harness import in_fresh_process, median_seconds, table
 
 SIZES = (10_000, 100_000, 1_000_000)
+CYLINDER = Path(__file__).parents[1] / "tests/fixtures/files/written/cylinder_opencascade.stp"
 # trimesh has no reader for the others, or needs packages that we do not depend on.
 PEER_READS = {"stl", "obj", "ply", "off", "glb", "gltf", "xyz"}
 if importlib.util.find_spec("lxml") and importlib.util.find_spec("networkx"):
@@ -93,6 +95,13 @@ def las(count, compress):
     return saved(scan.write, do_compress=compress)
 
 
+def step(count):
+    """Copies of a cylinder that is meshed into 500 triangles, each a product of its own."""
+    head, body, tail = re.split(r"(?<=DATA;)|(?=ENDSEC;\s*END-ISO)", CYLINDER.read_text())
+    copies = (re.sub(r"#(\d+)", rf"#\g<1>{copy:04}", body) for copy in range(count // 500))
+    return head + "".join(copies) + tail
+
+
 def mmcif(count):
     tags = "".join(f"_atom_site.{tag}\n" for tag in ("label_comp_id", "Cartn_x", "Cartn_y", "Cartn_z"))
     return f"data_cloud\nloop_\n{tags}" + rows("GLY %.3f %.3f %.3f\n", cloud(count))
@@ -136,6 +145,8 @@ WRITERS = {
 }
 if importlib.util.find_spec("laspy"):
     WRITERS |= {"scan.las": lambda count: las(count, False), "scan.laz": lambda count: las(count, True)}
+if importlib.util.find_spec("cascadio"):
+    WRITERS["solids.step"] = step
 
 
 def resident_growth(function):

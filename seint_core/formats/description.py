@@ -35,7 +35,7 @@ class Description:
     @property
     def size(self) -> str:
         """Such as "7 × 5 × 1.5 mm"."""
-        sides = " × ".join(f"{side:.6g}" for side in self.extents)
+        sides = " × ".join(f"{float(f'{side:.4g}'):,g}" for side in self.extents)
         return f"{sides} {symbol(self.units)}".rstrip()
 
 

@@ -28,7 +28,7 @@ def decode(data: bytes) -> bytes:
 
 def line_blocks(data: bytes | memoryview, lines_before: int = 0) -> Iterator[tuple[bytes, int]]:
     """The decoded text in one or more blocks of whole lines, each with the number of lines before it."""
-    held = []
+    held: list[bytes] = []
     for piece in _decoded_pieces(data):
         if held and (lines := _WHOLE_LINES.match(piece)):
             block = b"".join([*held, lines[0]])

@@ -10,5 +10,6 @@ UNIT_NAMES = (
         for plural in ("", "s")
     }
     | {symbol.lower(): unit for unit, symbol in SYMBOLS.items()}
-    | {"inches": "inch", "feet": "foot", "um": "micron", "μm": "micron", "micrometer": "micron"}
+    | {"inches": "inch", "feet": "foot"}
+    | dict.fromkeys(["um", "μm", "micrometer", "micrometers", "micrometre", "micrometres"], "micron")
 )

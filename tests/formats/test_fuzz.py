@@ -94,18 +94,36 @@ def damaged(data, chance):
     return data
 
 
-@pytest.mark.filterwarnings("error::UserWarning:seint_core")
-@pytest.mark.parametrize("name", SEEDS)
-def test_a_damaged_file_gives_a_shape_or_a_refusal(name, capfd):
-    for index in range(ROUNDS):
+def assert_shape_or_refusal(seed, name, rounds, capfd):
+    for index in range(rounds):
         try:
-            shapes = load_all(damaged(SEEDS[name], random.Random(f"{name} {index}")), name=name)
+            shapes = load_all(damaged(seed, random.Random(f"{name} {index}")), name=name)
         except ShapeError as error:
             assert str(error).startswith("a." if name == "a.zip" else name)
             assert "\n" not in str(error) and len(str(error)) < 1500
         else:
             assert shapes and all(0 < max(describe(shape).extents) < np.inf for shape in shapes)
     assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.filterwarnings("error::UserWarning:seint_core")
+@pytest.mark.parametrize("name", SEEDS)
+def test_a_damaged_file_gives_a_shape_or_a_refusal(name, capfd):
+    assert_shape_or_refusal(SEEDS[name], name, ROUNDS, capfd)
+
+
+# These start a process for each copy, so they get fewer.
+def test_a_damaged_step_file_gives_a_shape_or_a_refusal(capfd):
+    pytest.importorskip("cascadio", reason="needs the 'step' extra")
+    assert_shape_or_refusal(fixture("written/cylinder_opencascade.stp"), "a.stp", ROUNDS // 6, capfd)
+
+
+@pytest.mark.parametrize(("name", "rounds"), [("a.las", ROUNDS), ("a.laz", ROUNDS // 10)])
+def test_a_damaged_scan_gives_a_shape_or_a_refusal(name, rounds, capfd):
+    from tests.formats.test_las import scan  # Skips without the extra.
+
+    data = scan(6, compress=name == "a.laz", extended_wkt='PROJCS["",UNIT["metre",1]]')
+    assert_shape_or_refusal(data, name, rounds, capfd)
 
 
 # These formats state their counts, so no cut can pass for a smaller shape.

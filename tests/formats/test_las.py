@@ -7,9 +7,10 @@ laspy = pytest.importorskip("laspy", reason="needs the 'las' extra")
 pytest.importorskip("lazrs", reason="needs the 'las' extra")
 
 UTM = POINTS + (512_000, 5_412_000, 300)
+DEGREES = 'GEOGCS["WGS 84",UNIT["degree",0.017]]'
 
 
-def scan(point_format=3, compress=False, wkt=None, keys=None, withheld=0):
+def scan(point_format=3, compress=False, wkt=None, keys=None, withheld=0, extended_wkt=None):
     header = laspy.LasHeader(point_format=point_format)
     header.scales, header.offsets = [1e-4] * 3, UTM[0].round()
     if wkt:
@@ -20,6 +21,8 @@ def scan(point_format=3, compress=False, wkt=None, keys=None, withheld=0):
     data = laspy.LasData(header)
     data.x, data.y, data.z = UTM.T
     data.withheld = np.arange(len(UTM)) < withheld
+    if extended_wkt:
+        data.evlrs = laspy.vlrs.vlrlist.VLRList([laspy.vlrs.known.WktCoordinateSystemVlr(extended_wkt)])
     return saved(data.write, do_compress=compress)
 
 
@@ -46,9 +49,37 @@ def test_heights_in_feet_join_a_plan_in_metres(system):
     assert shape.vertices == pytest.approx(UTM * (1, 1, 0.3048), abs=1e-6, rel=0)
 
 
-@pytest.mark.parametrize("system", [{"keys": {1024: 2}}, {"wkt": 'GEOGCS["WGS 84",UNIT["degree",0.017]]'}])
+def test_a_foot_that_is_given_the_length_1_is_a_foot():
+    wkt = 'PROJCS["",UNIT["US survey foot",0.3048006096],VERTCS["",UNIT["US survey foot",1.0]]]'
+    assert read(scan(wkt=wkt), "scan.las").vertices == pytest.approx(UTM * 0.3048006096 / 0.3048)
+
+
+def test_an_extended_record_gives_the_unit():
+    data = scan(6, extended_wkt='PROJCRS["",BASEGEOGCRS[""],LENGTHUNIT["foot",3.048E-1]]')
+    assert read(data, "scan.las").units == "foot"
+    assert "truncated" in refusal(data[:243] + (10**9).to_bytes(4, "little") + data[247:], "scan.las")
+
+
+@pytest.mark.parametrize(
+    "system",
+    [
+        {"keys": {1024: 2}},
+        {"keys": {2048: 4326}},
+        {"wkt": DEGREES},
+        {"wkt": 'GEODCRS["WGS 84",CS[ellipsoidal,2]]'},
+        {"point_format": 6, "extended_wkt": DEGREES},
+        {"point_format": 6, "extended_wkt": DEGREES, "compress": True},
+    ],
+)
 def test_degrees_are_refused(system):
     assert "degrees" in refusal(scan(**system), "scan.las")
+
+
+def test_undeclared_degrees_show_in_their_steps():
+    data = laspy.create()
+    data.change_scaling(scales=[1e-7, 1e-7, 0.01])
+    data.x, data.y, data.z = (POINTS * (1e-4, 1e-4, 1) + (8, 47, 400)).T
+    assert "degrees" in refusal(saved(data.write), "scan.las")
 
 
 @pytest.mark.parametrize("compress", [False, True])

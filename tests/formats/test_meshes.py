@@ -8,6 +8,7 @@ import trimesh
 from hypothesis import given
 from hypothesis import strategies as st
 
+from seint_core.formats.meshes import stl
 from seint_core.shapes import topology
 from tests.formats.cases import BLOCK, area, assert_is_block, fixture, read, refusal, saved
 from tests.geometry import rotation
@@ -140,6 +141,45 @@ def test_obj_continuations_comments_capitals_and_lines():
 def test_a_cut_that_leaves_a_trace_is_refused(name, cut_at):
     data = fixture(name)
     assert "truncated" in refusal(data[: data.index(cut_at)], name)
+
+
+RING = trimesh.creation.torus(3, 1, major_sections=16, minor_sections=10)
+RING_OBJ = as_obj(RING.vertices, RING.faces)
+HALF_OBJ = as_obj(RING.vertices, RING.faces[:160])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        HALF_OBJ,
+        RING_OBJ + "o second\n" + rows(RING.vertices + 3, "v "),
+        "# number of triangles: 321\n" + RING_OBJ,
+        "# face count = 321\n" + RING_OBJ,
+    ],
+    ids=["among faces", "in a later object", "Open3D's count", "Stanford's count"],
+)
+def test_an_obj_cut_at_a_line_end_is_refused(text):
+    assert "truncated" in refusal(text, "m.obj")
+
+
+def test_a_whole_obj_may_have_unused_vertices():
+    half = trimesh.Trimesh(RING.vertices, RING.faces[:160], process=False)
+    for text in HALF_OBJ + "# end\n", "# Faces: 160\n" + HALF_OBJ, half.export(file_type="obj"):
+        assert len(read(text, "m.obj").faces) == 160
+    assert len(read(as_obj(np.vstack([RING.vertices] * 2), RING.faces), "m.obj").faces) == 320
+
+
+def test_an_ascii_stl_cut_between_facets_is_refused():
+    text = BLOCK.export(file_type="stl_ascii")
+    assert "truncated" in refusal(text[: text.rindex("facet normal")], "m.stl")
+
+
+def test_a_binary_stl_is_welded_across_blocks(monkeypatch):
+    data = RING.export(file_type="stl")
+    whole = read(data, "m.stl")
+    monkeypatch.setattr(stl, "_FACETS_AT_ONCE", 7)
+    shape = read(data, "m.stl")
+    assert np.array_equal(shape.vertices, whole.vertices) and np.array_equal(shape.faces, whole.faces)
 
 
 def test_ascii_stl_in_capitals_or_spaced_out():

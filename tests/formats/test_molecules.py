@@ -35,6 +35,20 @@ def test_mmcif_models_match_those_of_the_pdb_they_were_made_from():
     assert [np.array_equal(a.vertices, b.vertices) for a, b in pairs] == [True, True]
 
 
+def test_a_trajectory_cut_in_its_last_frame_keeps_the_others():
+    frame, errors = PDB.partition("END")[0], []
+    text = f"{frame}END\n" * 2 + "".join(frame.splitlines(keepends=True)[:5])
+    assert len(load_all(text.encode(), name="m.pdb", on_error=errors.append)) == 2
+    assert "truncated" in str(errors[0])
+
+
+def test_an_archive_entry_cut_between_atoms_is_refused():
+    tags = "".join(f"_atom_site.{tag}\n" for tag in ("group_PDB", "Cartn_x", "Cartn_y", "Cartn_z"))
+    text = f"data_a\n# \n_pdbx_database_status.status_code REL\n# \nloop_\n{tags}ATOM 1 2 3\nATOM 4 5 7\n"
+    assert "truncated" in refusal(text, "m.cif")
+    assert len(read(text + "# \n", "m.cif").vertices) == 2
+
+
 def test_sdf_without_its_blank_title_line():
     assert_matches(read(SDF.lstrip(), "m.sdf"), ATOMS)
 

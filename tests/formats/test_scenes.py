@@ -10,6 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
+from seint_core import ShapeError
+from seint_core.inputs import as_shape
 from tests.formats.cases import BLOCK, area, assert_is_block, read, refusal, zipped
 
 VERTICES = np.array(BLOCK.vertices)
@@ -169,6 +171,23 @@ def test_3mf_modifier_triangles_are_left_out_and_negative_ones_refused():
 def test_3mf_counts_each_build_item_and_no_other_object():
     model = model_xml([mesh_xml(), mesh_xml(VERTICES * 5)], '<item objectid="1"/>' * 3)
     assert area(read(package(model), "s.3mf")) == pytest.approx(3 * 82)
+
+
+def test_3mf_slices_are_not_part_of_the_mesh():
+    slices = '<s:slicestack id="9"><s:slice><s:vertices><s:vertex x="99" y="99"/></s:vertices></s:slice></s:slicestack>'
+    assert_is_block(
+        read(package(model_xml([mesh_xml()]).replace("</resources>", slices + "</resources>")), "s.3mf")
+    )
+
+
+def test_a_trimesh_object_keeps_its_true_size():
+    block, other = BLOCK.copy(), BLOCK.copy()
+    block.units, other.units = "yards", "mm"
+    shape = as_shape(block)
+    assert shape.units == "meter" and shape.vertices == pytest.approx(BLOCK.vertices * 0.9144)
+    assert as_shape(trimesh.Scene([other, BLOCK.copy()])).units == "millimeter"
+    with pytest.raises(ShapeError, match="different units"):
+        as_shape(trimesh.Scene([block, other]))
 
 
 NESTED = [f'<component objectid="{level + 2}"/>' * 10 for level in range(12)]

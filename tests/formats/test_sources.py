@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from PIL import Image
 
-from seint_core import ShapeError, load
+from seint_core import Shape, ShapeError, load
 from seint_core.cli import info
 from seint_core.formats import EXTENSIONS, describe, load_all
 from tests.formats.cases import (
@@ -202,6 +202,10 @@ def test_info_prints_the_description(capsys):
         "size 7 × 5 × 1.5 in",
         "units inch",
     }
+
+
+def test_sizes_have_four_digits():
+    assert describe(Shape([[0, 0, 0], [1.234567, 1234.567, 0.5]])).size == "1.235 × 1,235 × 0.5"
 
 
 def test_info_as_json_with_chosen_columns(capsys):

@@ -3,12 +3,14 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seint_core import OptionError
+from seint_core import OptionError, ShapeError
 from seint_core.formats import AmbiguousColumnsError, load_all
+from seint_core.inputs import as_shape
 from tests.formats.cases import BLOCK, POINTS, assert_is_block, read, refusal, saved
 
 _random = np.random.default_rng(1)
@@ -147,6 +149,59 @@ def test_rows_of_totals_are_no_points():
     assert "2 rows of totals" in assert_points(text).notes[-1]
 
 
+@pytest.mark.parametrize("separator", [",", ";", " "])
+@pytest.mark.parametrize("label", [None, "Summe"])
+@pytest.mark.parametrize("points", [POINTS, POINTS[:8] + 100, (POINTS + 20).round()], ids=range(3))
+def test_a_row_of_sums_is_no_point_whatever_its_label(separator, label, points):
+    rows = np.vstack([points, points.sum(axis=0).round(2)])
+    labels = [[[f"p{index}"] for index in range(len(points))] + [[label]]] if label else []
+    shape = assert_points(table(*labels, rows, separator=separator), expected=points)
+    assert "1 row of totals" in shape.notes[-1]
+
+
+@pytest.mark.parametrize(
+    "points",
+    [
+        [[0, 0], [2, 1], [1, 2], [3, 3]],
+        [[-1, -1], [1, 0], [0, 1], [-1, 1], [1, -1], [1, 0], [0, 1], [1, 1]],
+        np.vstack([POINTS, -POINTS, [0, 0, 0]]),
+        np.vstack([POINTS, -POINTS, POINTS[0]]),
+    ],
+    ids=["parallelogram", "lattice", "centre last", "closed outline"],
+)
+def test_a_true_last_point_is_not_taken_for_a_sum(points):
+    assert_points(table(points), expected=points)
+
+
+def test_a_block_of_statistics_is_left_out():
+    rows = "".join(f"{name},1,2,3\n" for name in ("Mean", "StDev", "Min", "Max"))
+    assert_points(table(NAMES, POINTS) + rows)
+
+
+@pytest.mark.parametrize("marks", [",.-", ".,-", " .-", "\u00a0,−", "'.-"])
+def test_thousands_marks_and_minus_signs_of_any_locale(marks):
+    points = (POINTS * 777).round(2)
+    cells = [[f"{value:,}".translate(str.maketrans(",.-", marks)) for value in row] for row in points]
+    assert_points(table(cells, separator=";"), expected=points)
+
+
+def test_a_column_of_dates_in_words():
+    assert_points(table(POINTS, [["10 Jan 2024"]] * 40, header="x,y,z,date"))
+
+
+def test_a_data_frame_gives_its_named_coordinates():
+    frame = pd.DataFrame(POINTS[:, ::-1], columns=["z", "y", "x"]).assign(intensity=SCALARS, name="p")
+    assert (as_shape(frame).vertices == POINTS).all()
+    assert as_shape(pd.DataFrame(np.hstack([POINTS, SCALARS]))).dimension == 4
+    with pytest.raises(ShapeError, match="which columns"):
+        as_shape(frame.rename(columns={"z": "temperature"}))
+
+
+def test_npz_faces_that_start_with_their_size():
+    faces = np.insert(BLOCK.faces, 0, 3, axis=1)
+    assert_is_block(read(saved(np.savez, points=BLOCK.vertices, faces=faces), "t.npz"))
+
+
 def test_tabs_that_only_align():
     assert_points(table(POINTS, separator="\t").replace("\t-", "\t\t-"), "t.txt")
 
@@ -163,7 +218,7 @@ def test_a_point_with_a_missing_value_is_dropped_and_counted(separator, row, mis
 
 @pytest.mark.parametrize("separator", [",", " "])
 @pytest.mark.parametrize("row", [0, 20])
-@pytest.mark.parametrize("cell", ["about3", "#DIV/0!", "1.2.3", "−4"])
+@pytest.mark.parametrize("cell", ["about3", "#DIV/0!", "1.2.3", "(4)"])
 def test_a_bad_cell_is_refused_with_its_line(separator, row, cell):
     cells = POINTS.astype(object)
     cells[row, 0] = cell
@@ -179,7 +234,9 @@ def test_a_bad_cell_is_refused_with_its_line(separator, row, cell):
         ("1,2,3\n4,5,7\n7,8,", "truncated"),
         ("9\n1 2 3\n4 5 7\n", "promises 9 points"),
         ("1,200\t15\t7\n300\t2,500\t9\n", "thousands"),
-        ("x;y;z\n1.200,5;1;2\n3;4;5,5\n", "thousands"),
+        ("x;y;z\n1.200;1;2\n3;4;5,5\n", "thousands"),
+        ("1.200\t15\t7\n300\t2.500\t9\n", "thousands"),
+        ("1;2,5;3\n4;5,5;7\n1;2,5x;3\n", "line 3"),
         ("x,y,z\n1,5,2,5,3,5\n4,5,5,5,6,5\n", "3 names"),
         ("1,2,3mm\n4,5,7mm\n", "'3mm'"),
         ('1,2,3,a\n4,5,7,"b\n2,2,2,c\n9,9,9,d\n', "quotation"),

@@ -1,6 +1,7 @@
 """Files from other programs' writers. Those in fixtures/files/written name their writer."""
 
 import importlib.util
+import re
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import trimesh
 
 from seint_core import load
 from seint_core.formats import describe, faults, load_all
+from seint_core.formats.meshes import step_text
 from tests.formats.cases import (
     BLOCK,
     EXPECTED,
@@ -92,14 +94,34 @@ def test_a_curved_step_solid_is_meshed_finely_and_silently(capfd):
     assert capfd.readouterr() == ("", "")
 
 
+@needs_step
+def test_a_step_solid_that_loses_a_face_is_refused():
+    assert "could not be meshed" in refusal(CYLINDER.replace(b"(#17,#50,#59)", b"(#50,#59)"), "c.stp")
+
+
+@needs_step
+def test_a_step_solid_too_far_away_for_float32_is_refused():
+    far = re.sub(rb"(POINT\('',\()([02])\.", rb"\g<1>500000\2.", CYLINDER)
+    assert "far from the origin" in refusal(far, "c.stp")
+
+
+def test_the_step_unit_is_that_of_the_geometry():
+    more = b"#90 = (CONVERSION_BASED_UNIT('INCH',#72) LENGTH_UNIT() NAMED_UNIT(*)); /* it's; */\n"
+    more += b"#91 = PRODUCT('Ann's; (','a'',b',\"0F\",(#8));\n"
+    text = step_text.checked_text(CYLINDER.replace(b"DATA;\n", b"DATA;\n" + more))
+    assert step_text.declared_unit(text) == "millimeter"
+
+
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
         (CYLINDER[:2000], "truncated"),
         (CYLINDER.replace(b"\n#25 =", b"\n#9925 ="), "#25"),
         (CYLINDER.replace(b"DATA;", b"DATA;\n#999 = Applied_Document_Reference(#1,'',(#5));"), "other files"),
+        (CYLINDER.replace(b"(2.,-4.898587196589E-16,0.)", b"(null,0.,0.)"), "#32=CARTESIAN_POINT"),
+        (CYLINDER.replace(b"BREP('',#16);", b"BREP('',(#16);"), "brackets"),
     ],
-    ids=["cut", "entity missing", "external"],
+    ids=["cut", "entity missing", "external", "word", "bracket"],
 )
 def test_an_incomplete_step_file_is_refused(data, cause):
     assert cause in refusal(data, "c.step")

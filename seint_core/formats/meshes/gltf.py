@@ -117,10 +117,8 @@ class _Scene:
     def _skinned(self, vertices: np.ndarray, attributes: Any, skin: Any) -> np.ndarray:
         joints = np.array([self._worlds[joint] for joint in skin["joints"]])
         if "inverseBindMatrices" in skin:
-            joints = (
-                joints
-                @ self._document.array(skin["inverseBindMatrices"], 16).reshape(-1, 4, 4).mT[: len(joints)]
-            )
+            unbind = self._document.array(skin["inverseBindMatrices"], 16).reshape(-1, 4, 4).mT
+            joints = joints @ unbind[: len(joints)]
         points = np.column_stack([vertices, np.ones(len(vertices))])
         posed = np.zeros(vertices.shape)
         for name in (name for name in attributes if name.startswith("JOINTS_")):
@@ -147,10 +145,9 @@ def _compose(given: dict[str, Any]) -> np.ndarray:
     """(k, 4, 4) matrices that scale, turn by an xyzw quaternion, and then translate."""
     matrices = np.tile(np.eye(4), (max(map(len, given.values()), default=1), 1, 1))
     if "rotation" in given:
-        quaternions = np.array(given["rotation"], float)
-        quaternions /= np.linalg.norm(quaternions, axis=1, keepdims=True)
-        skew = np.cross(np.eye(3), quaternions[:, None, :3])
-        matrices[:, :3, :3] += 2 * (quaternions[:, 3, None, None] * skew + skew @ skew)
+        from scipy.spatial.transform import Rotation
+
+        matrices[:, :3, :3] = Rotation.from_quat(np.array(given["rotation"], float)).as_matrix()
     matrices[:, :3, :3] *= np.array(given.get("scale", [[1]]), float)[:, None]
     matrices[:, :3, 3] = given.get("translation", 0)
     return matrices

@@ -63,9 +63,8 @@ class Document:
         start, offset = view.get("byteOffset", 0), user.get("byteOffset", 0)
         stride = view.get("byteStride") or width * dtype.itemsize
         data = self._buffer(view["buffer"])[start : start + view["byteLength"]]
-        if min(start, offset, stride) < 0 or offset + (count - 1) * stride + width * dtype.itemsize > len(
-            data
-        ):
+        end = offset + (count - 1) * stride + width * dtype.itemsize
+        if min(start, offset, stride) < 0 or end > len(data):
             raise damaged("an accessor reaches outside its buffer")
         return np.ndarray((count, width), dtype, data, offset, (stride, dtype.itemsize))
 

@@ -52,7 +52,7 @@ def read(file: File) -> Geometry:
     elif seen["l"]:
         mesh.notes.append(f"Left out {counted(seen['l'], 'line')} beside the surface.")
     elif not (is_counted or seen["p"] or _CLOSING_LINE.search(text[-1000:])):
-        _check_last_vertices(file.name, mesh, seen["v"] - highest[0], seen["v"] > above_last_face)
+        _check_unused(file.name, mesh, corners, ends_in_vertices=seen["v"] > above_last_face)
     return mesh
 
 
@@ -93,10 +93,15 @@ def _check_promises(head: bytes, vertex_count: int, sizes: np.ndarray) -> bool:
     return faces is not None
 
 
-def _check_last_vertices(name: str, mesh: Geometry, unused: int, ends_in_vertices: bool) -> None:
-    """Faces that were cut off leave their vertices behind. Whole files may too, but around a closed surface."""
-    if unused > max(2, len(mesh.vertices) / 100) and (ends_in_vertices or not is_closed(mesh.to_shape(name))):
+def _check_unused(name: str, mesh: Geometry, corners: np.ndarray, *, ends_in_vertices: bool) -> None:
+    """Faces that were cut off leave their vertices behind. Whole files have a few, or a closed surface."""
+    count = len(mesh.vertices)
+    unused = count - np.count_nonzero(np.bincount(corners))
+    has_tail = count - 1 - corners.max(initial=0) > max(2, count / 100)
+    if (has_tail and ends_in_vertices) or (
+        (has_tail or unused > max(2, count / 10)) and not is_closed(mesh.to_shape(name))
+    ):
         raise UnreadableError(
-            f"it looks truncated: no face uses its last {unused:,} vertices. "
+            f"it looks truncated: no face uses {unused:,} of its {count:,} vertices. "
             "Copy or export it again or, if it is whole, add '# end' as its last line."
         )

@@ -1,53 +1,60 @@
 """STEP, meshed by Open CASCADE (the 'step' extra)."""
 
-import re
 from dataclasses import replace
 
-from seint_core.formats.faults import UnreadableError, check_extra, damaged, truncated
+import numpy as np
+
+from seint_core.formats.faults import UnreadableError, check_extra
 from seint_core.formats.meshes import gltf
+from seint_core.formats.meshes.gltf_buffers import Document
+from seint_core.formats.meshes.step_text import checked_text, declared_unit, has_only_solids
 from seint_core.formats.native import convert
 from seint_core.formats.records import File, Geometry
 from seint_core.limits import check_memory
+from seint_core.shapes.topology import is_closed
 from seint_core.shapes.units import conversion
 
-# Open CASCADE opens the files that these entities name. The last of each pair is its short name.
-_EXTERNAL = (
-    b"APPLIED_DOCUMENT_REFERENCE",
-    b"APDCRF",
-    b"PRODUCT_DEFINITION_WITH_ASSOCIATED_DOCUMENTS",
-    b"PDWAD",
-)
-_UNITS = {
-    b"CONVERSION_BASED_UNIT('INCH'": "inch",
-    b"CONVERSION_BASED_UNIT('FOOT'": "foot",
-    b"SI_UNIT(.MILLI.,.METRE.)": "millimeter",
-    b"SI_UNIT(.CENTI.,.METRE.)": "centimeter",
-    b"SI_UNIT(.MICRO.,.METRE.)": "micron",
-}
+# Both as shares of the whole. Real models often lose a sliver of a face.
+_MOST_LOST, _COARSEST_ROUNDING = 5e-3, 1e-3
 
 
 def read(file: File) -> Geometry:
     check_memory(20 * len(file.data), "Export it as STL.")
-    text = file.data.upper().translate(None, bytes(range(33)))
-    if b"ISO-10303-21;" not in text[:4096]:
-        raise UnreadableError("it does not start like a STEP file. Export it again, as AP214 or AP242 text.")
-    if b"END-ISO-10303-21" not in text:
-        raise truncated("its closing line is missing")
-    if any(entity in text for entity in _EXTERNAL):
-        raise UnreadableError("it refers to other files. Export the assembly as one STEP file, or as STL.")
-    _check_references(text)
+    text = checked_text(file.data)
     check_extra("step", "cascadio")
-    mesh = gltf.read(replace(file, data=convert("step_to_glb", file.data)))
+    converted = replace(file, data=convert("step_to_glb", file.data))
+    mesh = gltf.read(converted)
     if mesh.faces is None:
         raise UnreadableError("it has curves but no surfaces. Export the solid.")
-    units = next((unit for mark, unit in _UNITS.items() if mark in text), "meter")
+    _check_precision(Document(converted), mesh.vertices)
+    units = declared_unit(text)
     vertices = mesh.vertices.astype(float) * conversion(mesh.units, units)
     notes = ["Its curved surfaces were approximated by triangles.", *mesh.notes]
-    return Geometry(vertices, mesh.faces, format="STEP", units=units, notes=notes)
+    mesh = Geometry(vertices, mesh.faces, format="STEP", units=units, notes=notes)
+    is_leaking = has_only_solids(text) and not is_closed(mesh.to_shape(file.name))
+    if is_leaking and _lost_share(vertices[mesh.faces]) > _MOST_LOST:
+        raise UnreadableError("some faces of its solids could not be meshed. Repair it, or export it as STL.")
+    return mesh
 
 
-def _check_references(text: bytes) -> None:
-    """Open CASCADE would leave out, without a word, any face that rests on a missing entity."""
-    code = re.sub(rb"'[^']*'|/\*.*?(?:\*/|\Z)", b"", text, flags=re.DOTALL)
-    if missing := set(re.findall(rb"#(\d{1,18})[,)]", code)) - set(re.findall(rb"#(\d{1,18})=", code)):
-        raise damaged(f"it refers to the entity #{min(missing).decode()}, which is missing")
+def _check_precision(document: Document, vertices: np.ndarray) -> None:
+    """Each part comes in float32, as it lies before it is placed."""
+    bounds = [bound for item in document.json["accessors"] for bound in item.get("min", []) + item.get("max", [])]
+    if np.spacing(np.abs(np.array(bounds, np.float32)).max()) > _COARSEST_ROUNDING * np.ptp(vertices, axis=0).max():
+        raise UnreadableError(
+            "it is too far from the origin to be meshed finely. Move it there and export it again."
+        )
+
+
+def _lost_share(triangles: np.ndarray) -> float:
+    """Roughly how much of a solid's surface is missing. Cracks between its faces count for nothing.
+
+    Over a whole surface the normals add up to zero, and position × normal to a multiple of the identity.
+    """
+    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    areas = np.linalg.norm(normals, axis=1)
+    centres = triangles.mean(axis=1)
+    centres -= np.average(centres, axis=0, weights=areas)
+    moments = centres.T @ normals / np.average(np.linalg.norm(centres, axis=1), weights=areas)
+    unevenness = moments - np.eye(3) * moments.trace() / 3
+    return float(np.fmax(np.linalg.norm(normals.sum(axis=0)), np.linalg.norm(unevenness)) / areas.sum())

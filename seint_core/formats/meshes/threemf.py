@@ -89,16 +89,19 @@ class _Package:
     def _read_model(self, model: str) -> None:
         add_position, add_corners = self._coordinates.extend, self._corners.extend
         self._model, self._object, self._node, self._scale = model, "", Node(), 1.0
+        vertex = triangle = ""
 
         def start(tag: str, attributes: dict) -> None:
-            if tag == "triangle":
+            nonlocal vertex, triangle
+            if tag == triangle:
                 add_corners(map(int, _CORNERS(attributes)))
-            elif tag == "vertex":
+            elif tag == vertex:
                 add_position(map(float, _POSITION(attributes)))
-            elif tag.endswith((":triangle", ":vertex")):
-                start(tag.partition(":")[2], attributes)
             else:
-                self._start(tag.rpartition(":")[2], attributes)
+                prefix, colon, name = tag.rpartition(":")
+                if name == "mesh":  # Slices have vertices too, under another prefix.
+                    vertex, triangle = f"{prefix}{colon}vertex", f"{prefix}{colon}triangle"
+                self._start(name, attributes)
 
         self._parse(model, start)
         self._finish_object()

@@ -34,12 +34,12 @@ def read(file: File) -> Frames:
     if pieces[-2:-1] == [b"MODEL"]:
         raise truncated("its last MODEL has no ENDMDL")
     is_ended = len(pieces) > 1 and not _ATOM.search(pieces[-1])
-    if not is_ended and len(models) > 1:
-        raise truncated("its last model lacks the END record that the others have")
     if not is_ended and text.startswith(b"\nHEADER") and b"\nSEQRES" in text:
         raise truncated("it has a whole header but no END record")
 
     def read_model(index: int) -> Geometry:
+        if not is_ended and 0 < index == len(models) - 1:
+            raise truncated("its last model lacks the END record that the others have")
         atoms = np.concatenate([_records(block) for block, _ in line_blocks(models[index])]).view(_FIELDS)
         check_count(file.name, len(atoms), "atoms")
         try:

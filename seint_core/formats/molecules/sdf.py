@@ -45,9 +45,8 @@ def read(file: File) -> Frames:
 def _read_v2000(counts: bytes, block: bytes) -> np.ndarray:
     lines = block.split(b"\n")[: int(counts[:3])]
     check_present(int(counts[:3]), len(lines), "atoms")
-    return np.array([[float(line[start : start + 10]) for start in (0, 10, 20)] for line in lines]).reshape(
-        -1, 3
-    )
+    values = [float(line[start : start + 10]) for line in lines for start in (0, 10, 20)]
+    return np.reshape(values, (-1, 3))
 
 
 def _read_v3000(name: str, block: bytes) -> np.ndarray:

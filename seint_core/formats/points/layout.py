@@ -150,7 +150,7 @@ def _find_separator(lines: list[str]) -> str | None:
 
 
 def _is_number_run(cell: str) -> bool:
-    return sum(map(_is_number, cell.split())) >= 2 and _is_number(cell.split()[0])
+    return sum(map(_is_number, cell.split()[:2])) == 2
 
 
 def _numeric_columns(rows: list[list[str]]) -> list[int]:

@@ -7,11 +7,7 @@ from tokenize import TokenError
 
 import numpy as np
 
-from seint_core.formats.faults import (
-    UnreadableError,
-    check_present,
-    malformed,
-)
+from seint_core.formats.faults import UnreadableError, check_present, malformed
 from seint_core.formats.points.columns import Table, choose_columns
 from seint_core.formats.records import Columns, File, Frames, Geometry
 from seint_core.limits import check_columns, check_count

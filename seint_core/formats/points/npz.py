@@ -64,12 +64,9 @@ def read(file: File) -> Frames:
     ):
         raise UnreadableError("it holds several shapes end to end. Save each as a file of its own.")
     weights = [key for key in named("weights?") if shapes[key] == (count,)][:1]
-    others = [key for key in shapes if key not in keys + faces[:1] + weights]
-    notes = (
-        [f"Read the array {listed(keys + faces[:1] + weights)}. Left out: {listed(others)}."]
-        if others
-        else []
-    )
+    used = keys + faces[:1] + weights
+    others = [key for key in shapes if key not in used]
+    notes = [f"Read the array {listed(used)}. Left out: {listed(others)}."] if others else []
     polygons = fetch(faces[0]) if faces else None
     masses = fetch(weights[0]).copy() if weights else None
 
@@ -102,6 +99,10 @@ def _add_faces(name: str, geometry: Geometry, polygons: np.ndarray) -> None:
     if polygons.dtype.names or (polygons % 1).any() or geometry.vertices.shape[1] not in (2, 3):
         raise damaged("its faces are not rows of vertex indices in 2-D or 3-D")
     corners = (polygons.T if len(polygons) == 3 and polygons.shape[1] > 4 else polygons).astype(np.int64)
+    # VTK and PyVista start each row with its number of corners.
+    if corners.shape[1] > 3 and len(corners) > 2 and (corners[:, 0] == corners.shape[1] - 1).all():
+        corners = corners[:, 1:]
+        geometry.notes.append("Each of its faces starts with its number of corners.")
     if corners.min() == 1 and corners.max() == len(geometry.vertices):
         corners -= 1
         geometry.notes.append("Its faces count vertices from 1.")

@@ -7,16 +7,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from seint_core.formats.faults import UnreadableError, check_present, damaged, excerpt, malformed, truncated
+from seint_core.formats.faults import UnreadableError, check_present, damaged, malformed, truncated
 from seint_core.formats.points.columns import Table, choose_columns, unit_of
-from seint_core.formats.points.layout import COMMENT, COUNT, MISSING, Layout, find_layout
+from seint_core.formats.points.layout import COMMENT, COUNT, Layout, find_layout
+from seint_core.formats.points.numerals import check_points, parse_column, with_decimal_points
 from seint_core.formats.records import File, Geometry, counted
-from seint_core.formats.text import decode, line_at, to_numbers, word_blocks
+from seint_core.formats.text import decode, line_at, word_blocks
 from seint_core.limits import MAX_ELEMENTS, check_count
 from seint_core.shapes.units import conversion
 
-_SUMMARY = re.compile(rb'[\s,;"]*(?:(?:grand )?totals?|sum|mean|average|median|std|count)[\s,;|":]', re.I)
-_THOUSANDS = r"^[-+]?[1-9]\d{0,2},\d{3}$"
+_SUMMARY = re.compile(
+    rb'[\s,;"]*(?:(?:grand |sub)?totals?|sum|mean|average|avg|median|std|stdev|min|max|count)[\s,;|":]', re.I
+)
 # The chosen columns as strings, and how many rows the count lines among them promise.
 _Cells = tuple[list[pa.ChunkedArray], int]
 
@@ -30,6 +32,23 @@ def read_text(file: File, text: bytes) -> Geometry:
     layout = find_layout(file.name, text)
     table = Table(layout.names, layout.sample, layout.numeric, file.extension in ("xyz", "pts"))
     chosen, notes = choose_columns(file.name, table, file.columns)
+    columns, remarks = _read_columns(file, text, layout, chosen)
+    notes += remarks
+    if not layout.promised and _ends_in_sums(columns):
+        columns, summaries = [column[:-1] for column in columns], summaries + 1
+    cloud = Geometry(np.column_stack(columns), format=file.extension.upper(), notes=notes)
+    _apply_units(cloud, [layout.names[index] for index in chosen])
+    if summaries:
+        notes.append(f"Left out {counted(summaries, 'row')} of totals or averages below the table.")
+    if layout.skipped:
+        notes.append(f"Skipped {counted(layout.skipped, 'line')} above the table.")
+    return cloud
+
+
+def _read_columns(
+    file: File, text: bytes, layout: Layout, chosen: list[int]
+) -> tuple[list[np.ndarray], list[str]]:
+    check_points(layout, chosen)
     if (lines := text.count(b"\n", layout.start)) > MAX_ELEMENTS:
         check_count(file.name, lines - text.count(b"\n\n", layout.start), "points")
     body = text[layout.start :].rstrip(b"\x1a")
@@ -37,28 +56,40 @@ def read_text(file: File, text: bytes) -> Geometry:
         body = re.sub(rb"\n" + COMMENT.encode() + rb"[^\n]*", b"\n", body)
     split = _split_at_blanks if layout.separator is None else _split_at_separator
     lines_before = text.count(b"\n", 0, layout.start)
-    columns, promised = split(body, layout, chosen, lines_before)
+    cells, promised = split(body, layout, chosen, lines_before)
     if promised and file.extension != "pts":
         raise UnreadableError(
             "it has several counted blocks of points. Split it, or name it .pts to join them."
         )
-    check_present(layout.promised + promised, len(columns[0]), "points")
+    check_present(layout.promised + promised, len(cells[0]), "points")
+    notes: list[str] = []
     if b"," in body and (layout.separator != "," or b'"' in body):
-        columns = _with_decimal_points(columns, layout.separator, notes)
-    vertices = np.column_stack([_parse(column, body, lines_before) for column in columns])
-    units = [unit_of(layout.names[index]) for index in chosen]
-    if any(units) and not all(units) and all(re.search(r"[(\[]", layout.names[index]) for index in chosen):
+        cells, notes = with_decimal_points(cells, layout.separator)
+    return [parse_column(column, body, lines_before) for column in cells], notes
+
+
+def _apply_units(cloud: Geometry, names: list[str]) -> None:
+    units = list(map(unit_of, names))
+    if any(units) and not all(units) and all(re.search(r"[(\[]", name) for name in names):
         raise UnreadableError("its columns have different units, not all of them known. Convert them to one.")
-    if len(set(units)) > 1 and all(units):
-        vertices *= [conversion(unit, units[0]) for unit in units]
-        notes.append("Its columns have different units; all were converted to the first one's.")
-    if summaries:
-        notes.append(f"Left out {counted(summaries, 'row')} of totals or averages below the table.")
-    if layout.skipped:
-        notes.append(f"Skipped {counted(layout.skipped, 'line')} above the table.")
-    return Geometry(
-        vertices, format=file.extension.upper(), units=units[0] if all(units) else None, notes=notes
-    )
+    if all(units):
+        cloud.units = units[0]
+        if len(set(units)) > 1:
+            cloud.vertices *= [conversion(unit, cloud.units) for unit in units]
+            cloud.notes.append("Its columns have different units; all were converted to the first one's.")
+
+
+def _ends_in_sums(columns: list[np.ndarray]) -> bool:
+    """Whether the last row adds up the others. Among a few points, as in a parallelogram, that means nothing."""
+    if len(columns[0]) < 6:
+        return False
+    last = np.array([column[-1] for column in columns])
+    sums = np.array([np.nansum(column[:-1]) for column in columns])
+    # A spreadsheet adds its numbers before it rounds them.
+    if np.count_nonzero(last) < 2 or not np.linalg.norm(last - sums) < 1e-3 * np.linalg.norm(last):
+        return False
+    # A lattice point has each of its coordinates in common with another.
+    return any(column[-1] not in column[:-1] for column in columns)
 
 
 def _without_summaries(text: bytes) -> tuple[bytes, int]:
@@ -136,34 +167,3 @@ def _split_at_separator(body: bytes, layout: Layout, chosen: list[int], lines_be
             raise truncated("its last row is incomplete")
         columns = [column.filter(lengths.any(axis=0)) for column in columns]
     return columns, sum(promises)
-
-
-def _with_decimal_points(
-    columns: list[pa.ChunkedArray], separator: str | None, notes: list[str]
-) -> list[pa.ChunkedArray]:
-    cells = pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.string())
-    with_comma = cells.filter(pc.match_substring(cells, ","))
-    if not len(with_comma):
-        return columns
-    may_be_thousands = separator != ";" and len(with_comma) < len(cells)
-    if pc.any(pc.match_substring(cells, ".")).as_py() or (
-        may_be_thousands and pc.all(pc.match_substring_regex(with_comma, _THOUSANDS)).as_py()
-    ):
-        raise UnreadableError(
-            f"the comma in {excerpt(with_comma[0].as_py())!r} may mark decimals or thousands. "
-            "Save it with decimal points and no thousands separator."
-        )
-    notes.append("Commas in its numbers were taken as decimal marks.")
-    return [pc.replace_substring(column, ",", ".") for column in columns]
-
-
-def _parse(cells: pa.ChunkedArray, body: bytes, lines_before: int) -> np.ndarray:
-    def place(row: int) -> str:
-        found = re.search(rb"(?<![\w.+-])" + re.escape(cells[row].as_py().encode()) + rb"(?![\w.])", body)
-        return line_at(body, found.start(), lines_before) if found else "a row"
-
-    try:
-        return np.from_dlpack(cells.cast(pa.float64()).combine_chunks())
-    except pa.ArrowInvalid:
-        filled = pc.if_else(pc.is_in(pc.utf8_lower(cells), pa.array(MISSING)), "nan", cells)
-        return to_numbers(filled.combine_chunks(), place)

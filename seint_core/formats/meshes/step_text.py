@@ -1,0 +1,64 @@
+"""What must be known of a STEP file's text before Open CASCADE, which forgives too much, is given it."""
+
+import re
+
+from seint_core.formats.faults import UnreadableError, damaged, excerpt, truncated
+
+# Open CASCADE opens the files that these entities name. The last of each pair is its short name.
+_EXTERNAL = (
+    b"APPLIED_DOCUMENT_REFERENCE",
+    b"APDCRF",
+    b"PRODUCT_DEFINITION_WITH_ASSOCIATED_DOCUMENTS",
+    b"PDWAD",
+)
+# As in Open CASCADE, a lone apostrophe within a string is let pass.
+_STRING_OR_COMMENT = re.compile(rb"(')(?:[^']++|''|'(?![,)]|/\*))*+'|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_VALUE = rb"""(?:[-+]?[\d.]++(?:E[-+]?\d++)?|#\d++|\.\w++\.|"\w*+"|[$*'])(?=[,)])"""
+_ENTITIES = re.compile(rb"(?:#\d++=(?:%b|[,)]|!?(?:[A-Z]\w*+)?\()++(?<=\));)*+" % _VALUE)
+_UNITS = {
+    b"'INCH": "inch",
+    b"'IN'": "inch",
+    b"'FOOT": "foot",
+    b"'FEET": "foot",
+    b"MILLI": "millimeter",
+    b"'MM'": "millimeter",
+    b"CENTI": "centimeter",
+    b"MICRO": "micron",
+    b"NANO": "nanometer",
+    b"$,.METRE.": "meter",
+    b"'MET": "meter",
+}
+
+
+def checked_text(data: bytes) -> bytes:
+    """In capitals and without blanks. On a damaged entity Open CASCADE may hang, or silently drop faces."""
+    text = data.upper().translate(None, bytes(range(33)))
+    if b"ISO-10303-21;" not in text[:4096]:
+        raise UnreadableError("it does not start like a STEP file. Export it again, as AP214 or AP242 text.")
+    if b"END-ISO-10303-21" not in text:
+        raise truncated("its closing line is missing")
+    if any(entity in text for entity in _EXTERNAL):
+        raise UnreadableError("it refers to other files. Export the assembly as one STEP file, or as STL.")
+    code = _STRING_OR_COMMENT.sub(rb"\1", text)
+    for section in re.findall(rb";DATA(?:\([^;]*\))?;(.*?)(?:ENDSEC;|\Z)", code, re.DOTALL):
+        if rest := _ENTITIES.sub(b"", section, count=1):
+            raise damaged(f"its entity {excerpt(rest.partition(b'(')[0].decode('latin-1'))!r} is damaged")
+        if section.count(b"(") != section.count(b")"):
+            raise damaged("its brackets do not pair up")
+    if missing := set(re.findall(rb"#(\d{1,18})[,)]", code)) - set(re.findall(rb"#(\d{1,18})=", code)):
+        raise damaged(f"it refers to the entity #{min(missing).decode()}, which is missing")
+    return text
+
+
+def declared_unit(text: bytes) -> str:
+    """That of its first geometric context. Other units may be there for a density or a tolerance."""
+    context = re.search(rb"GLOBAL_UNIT_ASSIGNED_CONTEXT\([^#]*([#\d,]{1,99})", text)
+    for reference in context[1].split(b",") if context else ():
+        entity = re.search(reference + rb"=[^;]*", text)
+        if entity and b"LENGTH_UNIT" in entity[0]:
+            return next((unit for mark, unit in _UNITS.items() if mark in entity[0]), "millimeter")
+    return "millimeter"
+
+
+def has_only_solids(text: bytes) -> bool:
+    return b"=CLOSED_SHELL(" in text and not re.search(rb"OPEN_SHELL|TESSELLATED_SHELL|GEOMETRIC_SET", text)
