@@ -40,8 +40,8 @@ def line_blocks(data: bytes | memoryview, lines_before: int = 0) -> Iterator[tup
 
 
 def _decoded_pieces(data: bytes | memoryview) -> Iterator[bytes]:
-    # For the numbers that a text stands for, and a copy of them.
-    check_memory(4 * len(data), _REMEDY)
+    # For the numbers that a text stands for, and the copies on their way to a shape.
+    check_memory(5 * len(data), _REMEDY)
     raw = (bytes(data[start : start + _BLOCK]) for start in range(0, len(data), _BLOCK))
     line_ends = io.IncrementalNewlineDecoder(None, translate=True)
     for text in chain(webencodings.iter_decode(raw, "utf-8")[0], [""]):

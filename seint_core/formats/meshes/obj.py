@@ -9,7 +9,7 @@ from seint_core.formats.faults import UnreadableError, check_present, damaged, t
 from seint_core.formats.meshes.polygons import polygon_mesh
 from seint_core.formats.records import File, Geometry, counted, runs
 from seint_core.formats.text import Words, decode, line_blocks, without_comments
-from seint_core.limits import check_count
+from seint_core.limits import MAX_ELEMENTS, check_count
 from seint_core.shapes.topology import is_closed
 
 # Such as "# Faces: 12", "# number of triangles: 12" and "# face count = 12".
@@ -18,9 +18,10 @@ _CLOSING_LINE = re.compile(rb"\n[ \t]*(?:\n|#[^\n]*)\s*\Z")
 
 
 def read(file: File) -> Geometry:
-    # Counted roughly first, since reading a file past the limit takes seconds.
-    for start, things in (b"\nf ", "faces"), (b"\nv ", "points"):
-        check_count(file.name, file.data.count(start), things)
+    # Counted roughly first, since reading a file past the limit takes seconds. A line has 8 bytes or more.
+    if len(file.data) > 8 * MAX_ELEMENTS:
+        for start, things in (b"\nf", "faces"), (b"\nv", "points"):
+            check_count(file.name, file.data.count(start + b" ") + file.data.count(start + b"\t"), things)
     parts, highest, above_last_face = [], (0, ""), 0
     seen: Counter[str] = Counter()
     for text, lines_before in line_blocks(file.data):

@@ -39,8 +39,13 @@ def read(file: File) -> Geometry:
 
 def _check_precision(document: Document, vertices: np.ndarray) -> None:
     """Each part comes in float32, as it lies before it is placed."""
-    bounds = [bound for item in document.json["accessors"] for bound in item.get("min", []) + item.get("max", [])]
-    if np.spacing(np.abs(np.array(bounds, np.float32)).max()) > _COARSEST_ROUNDING * np.ptp(vertices, axis=0).max():
+    bounds = [
+        bound for item in document.json["accessors"] for bound in item.get("min", []) + item.get("max", [])
+    ]
+    if (
+        np.spacing(np.abs(np.array(bounds, np.float32)).max())
+        > _COARSEST_ROUNDING * np.ptp(vertices, axis=0).max()
+    ):
         raise UnreadableError(
             "it is too far from the origin to be meshed finely. Move it there and export it again."
         )
