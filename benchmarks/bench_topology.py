@@ -1,10 +1,9 @@
 """A mesh's heat diagram, the pose-invariant matrices, and kernel matrices beside GUDHI's. All on the CPU."""
 
-import time
-
 import numpy as np
 import trimesh
 
+from benchmarks.bench_hilbert import timed
 from benchmarks.harness import median_seconds, table
 from seint_core import Shape, gallery
 from seint_core.hilbert.diagram_kernels import PHK, PSK, PSR, PSS, PWG, PWK
@@ -12,11 +11,6 @@ from seint_core.hilbert.invariant import diagram_measure, distances, feature_mea
 from seint_core.topology import geodesic_diagrams, heat_signature
 
 DIAGRAMS, FEATURES = 100, 30
-
-
-def timed(function):
-    start = time.perf_counter()
-    return function(), time.perf_counter() - start
 
 
 def meshes():
@@ -36,7 +30,7 @@ def mesh_row(shape):
 
 
 def collection_row(measure, shapes):
-    measures, seconds = timed(lambda: [measure(shape) for shape in shapes])
+    seconds, measures = timed(lambda: [measure(shape) for shape in shapes])
     return [measure.__name__, f"{seconds:.2f}", f"{median_seconds(lambda: distances(measures)):.2f}"]
 
 
@@ -61,7 +55,7 @@ def kernel_row(kernel, diagrams):
     if not isinstance(kernel, PSS | PWG):
         return [type(kernel).__name__, f"{ours:.3f}", "", "", ""]
     gudhi_values(kernel, diagrams[:2])
-    values, theirs = timed(lambda: gudhi_values(kernel, diagrams))
+    theirs, values = timed(lambda: gudhi_values(kernel, diagrams))
     difference = np.abs(values - kernel.values_).max() / values.max()
     return [
         type(kernel).__name__,

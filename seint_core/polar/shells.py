@@ -17,7 +17,7 @@ def shell_sums(
 ) -> Array:
     """The (a, n) DcPTD of (p, n) points of ascending radius, for (a, 1) `atoms`."""
     xp, bounds = namespace(radii), outermost_so_far(radii)
-    spheres = np.unique(np.append(atoms, (0, bounds.max() + 1)))
+    spheres = np.unique(np.append(atoms, (0, 2 * bounds.max() + 1)))
     shells = spheres.searchsorted(bounds, side="right") - 1
     inner = xp.asarray(shells).reshape(radii.shape)
     outward = masses * (radii - xp.asarray(spheres)[inner]) / xp.asarray(np.diff(spheres))[inner]

@@ -148,3 +148,10 @@ def test_many_points_between_the_spheres_follow_equation_3(backend, rng, kind, p
     charges = np.where(ptd.max(axis=1, keepdims=True) < 1e-9, 1, ptd) * to_host(found.weights)
     expected = charges @ cdist(points, points) ** power / charges.sum(axis=1, keepdims=True)
     assert to_host(found.dcptd) == pytest.approx(expected, rel=TOLERANCE[dtype])
+
+
+def test_nearly_weightless_points_may_lie_any_number_of_radii_out(rng):
+    x = rng.normal(size=(800, 3))
+    speck = sc.Shape(x, weights=np.append(1, np.full(799, 1e-60)))
+    largest = np.sqrt((sc.features(x).dcptd ** 2).mean(axis=1)).max()
+    assert sc.distance(speck, x) == pytest.approx(largest, rel=1e-5)
