@@ -108,19 +108,40 @@ def is_aligned(case, transform):
     return same_size and igl.point_mesh_squared_distance(probes, vertices, faces)[0].max() <= limit**2
 
 
+def with_strays(scan, rng, count=100):
+    """With that many more points, anywhere in a box a little larger than the scan's."""
+    low, high, margin = scan.vertices.min(axis=0), scan.vertices.max(axis=0), 0.2 * radius(scan)
+    return sc.Shape(np.concatenate([scan.vertices, rng.uniform(low - margin, high + margin, (count, 3))]))
+
+
+def _with_rod(shape, spot, normal, width, height):
+    """With a round boss on it, or a hole if `height` is negative. Sizes are in RMS radii."""
+    size, body = radius(shape), modelling.solid((shape.vertices, shape.faces))
+    upright = trimesh.geometry.align_vectors([0, 0, 1], normal)
+    upright[:3, 3] = spot
+    low, high = (height, 0.02) if height < 0 else (-0.01, height)
+    rod = modelling.cylinder(width * size / 2, low * size, high * size).transform(upright[:3])
+    return sc.Shape(*modelling.mesh(body - rod if height < 0 else body + rod))
+
+
+def scanned_edits(shape, rng):
+    """Scans of copies with one change each, just large enough for 10,000 points to sample it."""
+    outward = rng.normal(size=3)
+    outward /= np.linalg.norm(outward)
+    spot = shape.vertices[(shape.vertices @ outward).argmax()]
+    for name, width, height in (
+        ("boss, 10 % wide and 5 % high", 0.1, 0.05),
+        ("pin, 2 % wide and 50 % long", 0.02, 0.5),
+    ):
+        yield name, scanned(_with_rod(shape, spot, outward, width, height), rng, 0.002)
+
+
 def small_edits(shape, rng):
     """Copies with one change each, by name. Sizes are in RMS radii; on the bracket, 1 % is 0.4 mm."""
     size, mesh = radius(shape), trimesh.Trimesh(shape.vertices, shape.faces, process=False)
     (spot,), (face,) = trimesh.sample.sample_surface(mesh, 1, seed=rng)
-    normal, body = mesh.face_normals[face], modelling.solid((shape.vertices, shape.faces))
-
-    def rod(width, low, high):
-        upright = trimesh.geometry.align_vectors([0, 0, 1], normal)
-        upright[:3, 3] = spot
-        return modelling.cylinder(width * size / 2, low * size, high * size).transform(upright[:3])
-
-    yield "hole, 2.5 % wide and 5 % deep", sc.Shape(*modelling.mesh(body - rod(0.025, -0.05, 0.02)))
-    yield "boss, 5 % wide and 0.5 % high", sc.Shape(*modelling.mesh(body + rod(0.05, -0.01, 0.005)))
+    yield "hole, 2.5 % wide and 5 % deep", _with_rod(shape, spot, mesh.face_normals[face], 0.025, -0.05)
+    yield "boss, 5 % wide and 0.5 % high", _with_rod(shape, spot, mesh.face_normals[face], 0.05, 0.005)
     # The most exposed vertex cannot be pushed into, or along, another part of the surface.
     outward = rng.normal(size=3)
     vertices = shape.vertices.copy()

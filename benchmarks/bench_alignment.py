@@ -106,7 +106,13 @@ def _edits(data):
     verdicts = defaultdict(list)
     for index, shape in enumerate(cases.meshes(data, every=7)):
         rng = np.random.default_rng([SEED, index])
-        for name, edited in cases.small_edits(shape, rng):
+        edits = dict(cases.small_edits(shape, rng))
+        if index % 2 == 0:
+            scans = dict(cases.scanned_edits(shape, rng))
+            edits |= {
+                f"{name}, scanned, with 100 strays": cases.with_strays(scans[name], rng) for name in scans
+            }
+        for name, edited in edits.items():
             verdicts[name].append(compare(shape, cases.moved(edited, rng)[0], samples=64).verdict)
     return [
         [name, len(found), found.count("same"), len(found) - found.count("different")]

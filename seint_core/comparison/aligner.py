@@ -9,11 +9,10 @@ from seint_core.comparison.deviation import worst_first
 from seint_core.comparison.placement import Placement
 from seint_core.comparison.poses.refining import Match, penalties
 from seint_core.comparison.poses.search import NEAR, Fit, Kind, Search
-from seint_core.comparison.scans import as_scans
-from seint_core.comparison.surfaces import Surface
+from seint_core.comparison.strays import find_strays
+from seint_core.comparison.surfaces import Cloud, Surface
 from seint_core.comparison.surfaces.base import farthest_first
-from seint_core.comparison.tolerance import Tolerance, Tolerances
-from seint_core.shapes.units import conversion
+from seint_core.comparison.tolerance import LEAST, Tolerance, Tolerances
 
 Progress = Callable[[float, str], object]
 
@@ -25,9 +24,7 @@ _AMPLE_OVERLAP = 0.7
 class Aligner:
     """Searches no further than it must: a plain copy is settled by the first few poses."""
 
-    def __init__(self, a: Surface, b: Surface) -> None:
-        factor = conversion(b.shape.units, a.shape.units)
-        a, b = as_scans(a, b, factor)
+    def __init__(self, a: Surface, b: Surface, factor: float) -> None:
         self.search = Search(a, b, factor)
         self.place = cache(lambda fit: Placement(a, b, fit))
         self._tolerances = Tolerances(a, b)
@@ -49,18 +46,19 @@ class Aligner:
                 self._search_widely(scaled)
                 if self.overlap(search.best) > _AMPLE_OVERLAP:
                     break
-        if search.best.kind.scaled or not self._is_included():
+        if search.best.kind.scaled or not (self._is_included() or self._is_edited_copy()):
             search.try_other_scaling()
         report(0.6, "Measuring the deviation")
         self._settle_details()
 
     def tolerance(self) -> Tolerance:
         best = self.search.best
-        # The mirror image of a symmetric part is that part, with its triangles cut another way.
-        if best.kind.mirrored and (plain := self.search.fits.get(best.kind._replace(mirrored=False))):
-            generous = self._tolerances.of(plain, True)
-            if plain.distances.max() <= generous.amount:
-                return generous
+        # A symmetric part's mirror image is that part with other triangles, and a coarse ball is a smaller one.
+        for plain in self.fits:
+            if plain.kind < best.kind:
+                generous = self._tolerances.of(plain, best.kind.mirrored and not plain.kind.mirrored)
+                if plain.distances.max() <= generous.amount:
+                    return generous
         return self._tolerances.of(best)
 
     def overlap(self, fit: Fit) -> float:
@@ -77,9 +75,21 @@ class Aligner:
                 chosen = fit
         return chosen
 
+    def without_strays(self) -> list[Surface]:
+        """The surfaces; a new one for a scan whose strays are not just the points that it had set aside."""
+        placement, tolerance = self.place(self.likeliest()), self.tolerance().amount * self.search.a.radius
+        surfaces = []
+        for gauge, field in zip(placement.gauges, placement.deviation.sides, strict=True):
+            own = gauge.own
+            if isinstance(own, Cloud) and own.sampled:
+                strays = find_strays(gauge, field.values, tolerance)
+                own = own.without(strays).as_samples() if (strays != own.aside).any() else own
+            surfaces.append(own)
+        return surfaces
+
     def _search_widely(self, scaled: bool) -> None:
         search = self.search
-        if not (search.fits and self._seems_to_match(search.best)):
+        if not (search.fits and (self._seems_to_match(search.best) or self._is_edited_copy())):
             search.try_all_round(scaled=scaled)
         search.try_variants(scaled=search.best.kind.scaled or scaled)
         if self.overlap(search.best) > ENOUGH_OVERLAP and not self._seems_to_match(search.best):
@@ -88,6 +98,10 @@ class Aligner:
     def _is_included(self) -> bool:
         """Whether one shape lies wholly on the other, as far as the sample shows."""
         return bool(self.search.fits) and self.search.best.inclusion <= self.tolerance().amount
+
+    def _is_edited_copy(self) -> bool:
+        """Whether nine tenths lie together exactly. Only a symmetry of that pose could then do better."""
+        return bool(np.quantile(self.search.best.distances, 0.9) < LEAST / 10)
 
     def _seems_to_match(self, fit: Fit) -> bool:
         return bool(fit.distances.max() <= self.tolerance().amount)
@@ -99,6 +113,8 @@ class Aligner:
         """Measures in full. Where nearly everything fits, looks for a pose that makes the rest fit too."""
         tried = None
         for fit in self.fits:
+            if self._matches_once_evened(fit):
+                return
             nearly = (fit.distances > self.tolerance().amount).mean() < 0.05
             if nearly and (tried is None or fit.cost < 0.4 * tried.cost - 0.01):
                 tried = fit
@@ -107,6 +123,18 @@ class Aligner:
                     return
         if not any(map(self._matches, self.fits)):
             self.place(self.likeliest()).deviation  # noqa: B018 (measured now, while progress is shown)
+
+    def _matches_once_evened(self, fit: Fit) -> bool:
+        """Polishing lays a coarse facet flat on the other shape, and so lifts those opposite too far."""
+        a, b, tolerance = self.search.a, self.search.b, self.tolerance().amount
+        if tolerance < NEAR or self._matches(fit) or not self.place(fit).is_within(2 * tolerance * a.radius):
+            return False
+        # Sparse scans of unlike shapes could be squeezed in, so for them this only simplifies a match.
+        if (a.sampled or b.sampled) and not any(map(self._matches, self.fits)):
+            return False
+        if matches := self._matches(evened := self.search.evened(fit, tolerance)):
+            self.search.fits[fit.kind] = evened
+        return matches
 
     def _match_features(self, kind: Kind) -> None:
         fits = self.search.fits
@@ -135,9 +163,7 @@ class Aligner:
         """On each shape, in its frame, points spread over where it deviates most."""
         placement = self.place(fit)
         features = []
-        for gauge, field in zip(
-            placement.gauges, (placement.deviation.a, placement.deviation.b), strict=True
-        ):
+        for gauge, field in zip(placement.gauges, placement.deviation.sides, strict=True):
             worst = worst_first(field.values, 4096)
             points = gauge.back(field.points[worst[np.abs(field.values[worst]) >= 0.4 * field.max]])
             features.append(points[farthest_first(points, 64)])
@@ -149,6 +175,6 @@ class Aligner:
         new, old = self.place(fit).deviation, self.place(rival).deviation
         near = NEAR * self.search.a.radius
         costs = [
-            sum(side.shares @ penalties(np.abs(side.values), near) for side in (d.a, d.b)) for d in (new, old)
+            sum(side.shares @ penalties(np.abs(side.values), near) for side in d.sides) for d in (new, old)
         ]
         return bool(new.max < 0.6 * old.max or costs[0] < 0.9 * costs[1])

@@ -57,6 +57,10 @@ class Deviation:
     b: Field
 
     @property
+    def sides(self) -> tuple[Field, Field]:
+        return self.a, self.b
+
+    @property
     def rms(self) -> float:
         return float(np.hypot(self.a.rms, self.b.rms) / np.sqrt(2))
 
@@ -69,7 +73,7 @@ class Deviation:
         return max(self.a.max, self.b.max)
 
     def share_beyond(self, tolerance: float) -> float:
-        return float(sum(side.shares @ (np.abs(side.values) > tolerance) for side in (self.a, self.b)) / 2)
+        return float(sum(side.shares @ (np.abs(side.values) > tolerance) for side in self.sides) / 2)
 
 
 def measure(gauge: Gauge) -> Field:

@@ -2,6 +2,8 @@
 
 from functools import cached_property
 
+import numpy as np
+
 from seint_core.comparison.deviation import Deviation, measure
 from seint_core.comparison.display import Painted, paint
 from seint_core.comparison.gauge import Gauge
@@ -43,6 +45,16 @@ class Placement:
         """How large a detail could hide between a scan's points; zero if neither shape is a scan."""
         return max((g.own.gap * g.size for g in self.gauges if isinstance(g.own, Cloud)), default=0.0)
 
+    @cached_property
+    def strays(self) -> tuple[np.ndarray, np.ndarray]:
+        a, b = (
+            carry(gauge.out, own.into_frame(own.places[own.aside]))
+            if isinstance(own := gauge.own, Cloud)
+            else np.zeros((0, 3))
+            for gauge in self.gauges
+        )
+        return a, b
+
     def is_within(self, tolerance: float) -> bool:
         """The sample rules most poses out without the full measurement."""
         sampled = self.fit.distances.max() * self.gauges[0].own.radius
@@ -59,6 +71,5 @@ class Placement:
 
     @cached_property
     def painted(self) -> tuple[Painted, Painted]:
-        fields = self.deviation.a, self.deviation.b
-        a, b = (paint(*side, DISPLAY_FACES) for side in zip(self.gauges, fields, strict=True))
+        a, b = (paint(*side, DISPLAY_FACES) for side in zip(self.gauges, self.deviation.sides, strict=True))
         return a, b

@@ -34,7 +34,7 @@ class Region:
 
 def find_regions(deviation: Deviation, tolerance: float, rms_radius: float) -> tuple[tuple[Region, ...], int]:
     """The regions that deviate most, worst first, and how many there are in all."""
-    fields = deviation.a, deviation.b
+    fields = deviation.sides
     beyond = [np.abs(field.values) > tolerance for field in fields]
     points, values, shares = (
         np.concatenate([getattr(field, name)[out] for field, out in zip(fields, beyond, strict=True)])

@@ -29,6 +29,7 @@ class Comparison:
     Attributes:
         score: The SEINT distance and its noise floor.
         verdict: "same", "mirrored", "scaled" or "different". A rescaled mirror image is "mirrored".
+            Beyond three dimensions it can also be "undecided".
         tolerance: The largest deviation that counts as none. None if the shapes cannot be aligned.
         tolerance_reason: What the default tolerance mostly allows for; empty if one was given.
         doubtful: Whether no pose lays most of the surfaces together, so that the deviation means little.
@@ -100,6 +101,11 @@ class Comparison:
         """A and the aligned B for drawing: at most 40,000 triangles or points each, with their deviation."""
         return self.placement.painted if self.placement else None
 
+    @property
+    def strays(self) -> tuple[np.ndarray, np.ndarray]:
+        """(k, 3) for A and for B: a scan's stray points, which the deviation and the verdict leave out."""
+        return self.placement.strays if self.placement else (np.zeros((0, 3)), np.zeros((0, 3)))
+
     def length(self, value: float) -> str:
         """A length with its unit. The rounding noise of a copy reads better as 0 than as 3e-14."""
         negligible = 1e-4 * min(self.tolerance or 0, 1e-3 * max(self.statistics[0].size))
@@ -136,6 +142,7 @@ class Comparison:
                 for name, field in (("a", deviation.a), ("b", deviation.b))
             },
             "regions": [asdict(region) for region in self.regions],
+            "stray_counts": dict(zip("ab", map(len, self.strays), strict=True)),
             "statistics": dict(zip("ab", map(asdict, self.statistics), strict=True)),
         }
 

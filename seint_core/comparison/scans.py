@@ -5,6 +5,7 @@ import numpy as np
 from seint_core.comparison.matrices import carry
 from seint_core.comparison.poses import starts
 from seint_core.comparison.poses.search import Search
+from seint_core.comparison.strays import outlying
 from seint_core.comparison.surfaces import Cloud, Surface
 from seint_core.comparison.surfaces.base import lengths
 
@@ -13,22 +14,24 @@ _DISPLACED = 0.1
 
 
 def as_scans(a: Surface, b: Surface, factor: float) -> tuple[Surface, Surface]:
-    """The two surfaces, with each cloud that is a scan made ready as one."""
-    first, second = (own if isinstance(own, Cloud) and own.is_dense else None for own in (a, b))
-    # A thin wall's two sides can pass for a filled space in one sample and not in the next.
-    if first and second and not (first.is_thin or second.is_thin):
-        return a, b
-    if first and second and _share_their_points(first, second, factor):
-        return a, b
-    # Beside points that each count, every point of the other cloud counts too.
-    if a.faces is None and b.faces is None and not (first and second):
+    """The two surfaces, with each cloud that is a scan made ready as one, less its outlying points."""
+    first, second = (
+        own.without(outlying(own)) if isinstance(own, Cloud) and own.is_dense else None for own in (a, b)
+    )
+    if a.faces is None and b.faces is None and not (first and second and _are_scans(first, second, factor)):
         return a, b
     return first.as_samples() if first else a, second.as_samples() if second else b
 
 
+def _are_scans(a: Cloud, b: Cloud, factor: float) -> bool:
+    # A thin wall's two sides can pass for a filled space in one sample and not in the next.
+    thin = a.is_thin or b.is_thin
+    return thin and not (a.is_bonded and b.is_bonded) and not _share_their_points(a, b, factor)
+
+
 def _share_their_points(a: Cloud, b: Cloud, factor: float) -> bool:
     """Whether two clouds are the same points, perhaps displaced, rather than two samples of a surface."""
-    if len(a.vertices) != len(b.vertices):
+    if len(a.places) != len(b.places):
         return False
     for pose in starts.by_order(a, b):
         shifts = carry(pose, starts.listed_vertices(b)) - starts.listed_vertices(a)

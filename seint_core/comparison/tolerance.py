@@ -71,7 +71,8 @@ class Tolerances:
         # After a local edit, most curved facets still lie on the other surface.
         if chords @ (gaps > 0.03 * chords + LEAST / 100 * gauge.size) < 0.3 * chords.sum():
             return 0.0
-        return 1.5 * float(np.quantile(np.minimum(chords, 5 * gaps), 0.995))
+        explained = np.maximum(1.5 * chords, 1.2 * folds.sags * gauge.size)
+        return float(np.quantile(np.minimum(explained, 7.5 * gaps), 0.995))
 
     def _roughness(self, gauge: Gauge) -> float:
         return self._folds(gauge.own).roughness * gauge.size if isinstance(gauge.own, Mesh) else 0.0

@@ -3,6 +3,7 @@
 from typing import Any
 
 from seint_core.comparison.alignment import Alignment, align
+from seint_core.comparison.congruence import find_congruence
 from seint_core.comparison.regions import Region, find_regions
 from seint_core.comparison.result import Comparison
 from seint_core.comparison.scoring import Score, score
@@ -42,13 +43,18 @@ def judge(score: Score, alignment: Alignment, tolerance: float | None = None) ->
     match = next((placement for placement in alignment.placements if placement.is_within(limit)), None)
     placement, verdict = match or alignment.likeliest, "different"
     regions: tuple[Region, ...] = ()
-    count = 0
+    count, copy = 0, None
     if match:
         verdict = "mirrored" if match.mirrored else "scaled" if match.fit.kind.scaled else "same"
-    elif copy := alignment.congruence:
-        verdict = "mirrored" if copy.mirrored else "same" if copy.scale == 1 else "scaled"
     elif placement:
         regions, count = find_regions(placement.deviation, limit, placement.gauges[0].own.radius)
+    elif alignment.a.dimension == alignment.b.dimension:
+        copy, exhaustive = find_congruence(alignment.a, alignment.b, tolerance)
+        if copy:
+            verdict = "mirrored" if copy.mirrored else "same" if copy.scale == 1 else "scaled"
+        # Other vertices may well make the same surface, so only the distance can set meshes apart.
+        elif not (exhaustive and (score.distinct or alignment.a.faces is alignment.b.faces is None)):
+            verdict = "undecided"
     return Comparison(
         a=alignment.a,
         b=alignment.b,
@@ -61,5 +67,5 @@ def judge(score: Score, alignment: Alignment, tolerance: float | None = None) ->
         region_count=count,
         statistics=alignment.statistics,
         placement=placement,
-        congruence=alignment.congruence,
+        congruence=copy,
     )

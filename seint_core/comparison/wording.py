@@ -36,10 +36,22 @@ def coordinates(values: Iterable[float], size: float) -> str:
 
 def sentence(comparison: "Comparison") -> str:
     """The verdict, with the figures it rests on."""
-    deviation, unit = comparison.deviation, comparison.unit
-    if deviation is None or comparison.tolerance is None:
+    if comparison.placement is None:
         return _unaligned(comparison)
-    tolerance, largest = quantity(comparison.tolerance, unit, 2), quantity(deviation.max, unit)
+    return _aligned(comparison) + _set_aside(*map(len, comparison.strays))
+
+
+def _set_aside(in_a: int, in_b: int) -> str:
+    if in_a and in_b:
+        return f" Stray points were set aside: {in_a:,} of A and {in_b:,} of B."
+    count, name = in_a + in_b, "A" if in_a else "B"
+    points = f"One stray point of {name} was" if count == 1 else f"{count:,} stray points of {name} were"
+    return f" {points} set aside." if count else ""
+
+
+def _aligned(comparison: "Comparison") -> str:
+    deviation, unit, limit = comparison.placed().deviation, comparison.unit, comparison.tolerance or 0
+    tolerance, largest = quantity(limit, unit, 2), quantity(deviation.max, unit)
     relation = _relation(comparison.mirrored, comparison.scale)
     gap = comparison.placed().gap
     unseen = f" Details under about {quantity(gap, unit, 2)} could hide between the points." if gap else ""
@@ -56,7 +68,7 @@ def sentence(comparison: "Comparison") -> str:
             f"doubtful; the best one found leaves them up to {largest} apart.{resized}"
         )
     count = comparison.region_count
-    share = deviation.share_beyond(comparison.tolerance)
+    share = deviation.share_beyond(limit)
     places = "one place" if count == 1 else f"{count:,} places"
     where = f"over {share:.0%} of their surface" if share > 0.25 else f"in {places}"
     difference = f"differ {where}, by up to {largest} (the tolerance is {tolerance})."
@@ -88,11 +100,12 @@ def _unaligned(comparison: "Comparison") -> str:
     if comparison.congruence:
         relation = _relation(comparison.mirrored, comparison.scale)
         return f"B is {relation}, point for point." if relation else "A and B are the same, point for point."
-    if comparison.score.distinct:
+    if comparison.verdict == "undecided":
         return (
-            f"A and B differ, by their distance. Shapes in {first}-D are not aligned, so no place is shown."
+            "No match between A's and B's points was found, but nothing shows that they differ either. "
+            f"Shapes in {first}-D are not aligned any further."
         )
-    return (
-        f"No match between A's and B's points was found, though their distance does not tell them apart. "
-        f"Shapes in {first}-D are not aligned any further."
+    reason = (
+        "by their distance" if comparison.score.distinct else "point for point, though not by their distance"
     )
+    return f"A and B differ, {reason}. Shapes in {first}-D are not aligned, so no place is shown."

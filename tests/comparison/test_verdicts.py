@@ -2,12 +2,14 @@ import itertools
 
 import numpy as np
 import pytest
+import trimesh
 from manifold3d import Manifold
 
 import seint_core as sc
 from benchmarks import alignment_cases as cases
-from seint_core.comparison import align, judge, quantity
+from seint_core.comparison import align, congruence, judge, quantity
 from seint_core.shapes.gallery import modelling, parts
+from seint_core.shapes.simplify import finer
 from tests.comparison.pairs import box, compare, scan, shape_of, verdict
 from tests.geometry import posed
 
@@ -41,6 +43,18 @@ def test_a_lone_gentle_crease_does_not_loosen_the_tolerance(monkeypatch):
     assert compare(bracket, bracket_with(200, monkeypatch)).tolerance < 0.04 + 3 * 20 * (
         1 - np.cos(np.pi / 64)
     )
+
+
+@pytest.mark.parametrize(
+    ("fine", "coarse"),
+    [
+        (trimesh.creation.icosphere(3), trimesh.creation.icosphere(2)),
+        (trimesh.creation.torus(3, 1, 64, 32), trimesh.creation.torus(3, 1, 24, 12)),
+        (trimesh.creation.cylinder(10, 40, sections=128), trimesh.creation.cylinder(10, 40, sections=12)),
+    ],
+)
+def test_a_coarse_export_of_a_curved_part_is_the_same(fine, coarse, rng):
+    assert verdict(fine, sc.Shape(coarse.vertices, coarse.faces), rng) == "same"
 
 
 def test_an_octagon_is_not_a_coarse_cylinder(rng):
@@ -218,6 +232,32 @@ def test_a_copy_in_many_dimensions_is_recognised(rng, count, stretch, verdict):
     result = compare(points, copy)
     assert (result.verdict, result.mirrored) == (verdict, verdict == "mirrored")
     assert result.scale == pytest.approx(25.4 if verdict == "scaled" else 1)
+
+
+def test_a_symmetric_copy_in_many_dimensions_is_recognised_in_any_order(rng):
+    cube = np.array(list(itertools.product([-1.0, 1], repeat=7)))
+    angles = np.arange(12) * np.pi / 6
+    # A torus knot is handed.
+    knot = np.column_stack([wave(turns * angles) for turns in (1, 2) for wave in (np.cos, np.sin)])
+    for points, mirrored in (cube, "same"), (np.eye(9), "same"), (knot, "mirrored"):
+        copy = rng.permutation(posed(sc.Shape(points), rng).vertices).astype("float32")
+        assert compare(points, copy).verdict == "same"
+        assert compare(points, copy * np.r_[-1, np.ones(len(copy.T) - 1)]).verdict == mirrored
+
+
+def test_what_is_not_shown_to_differ_is_undecided(rng, monkeypatch):
+    solid = box(3, 2, 1)
+    a, b = (sc.Shape(np.pad(s.vertices, [(0, 0), (0, 1)]), s.faces) for s in (solid, finer(solid, 100)))
+    assert sc.compare(a, b).verdict == "undecided"
+    monkeypatch.setattr(congruence, "_MOST_WORK", 0)
+    points = rng.normal(size=(30, 5))
+    assert "nothing shows that they differ" in compare(points, points[::-1]).sentence
+
+
+def test_a_tolerance_holds_in_many_dimensions(rng):
+    points = rng.normal(size=(50, 5))
+    shaken = rng.permutation(points + 0.005 * rng.normal(size=points.shape))
+    assert [compare(points, shaken, tolerance=t).verdict for t in (None, 0.05)] == ["different", "same"]
 
 
 def test_too_few_points_to_fill_their_dimensions_have_no_mirror_image(rng):

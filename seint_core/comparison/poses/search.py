@@ -117,6 +117,11 @@ class Search:
             if fit.cost < self.best.cost + 1 and (self.may_be_rigid or not kind.scaled):
                 self._keep(self._prepared(fit.pose[None], not kind.scaled), not kind.scaled)
 
+    def evened(self, fit: Fit, tolerance: float) -> Fit:
+        """`fit` with every point within the tolerance pulling, where polishing heeds only the closest."""
+        poses = self._exact(768).refine(fit.pose[None], np.full(5, 2 * tolerance), scaling=fit.kind.scaled)
+        return self._fit(poses[0], fit.kind.scaled)
+
     def try_features(self, fit: Fit, on_a: np.ndarray, on_b: np.ndarray) -> list[Fit]:
         """Poses as good as `fit` overall that also suit these points, at most one of each handedness.
 

@@ -8,7 +8,7 @@ def facing_outward(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
     import igl
 
     faces = _consistent(faces)
-    bodies = igl.vertex_components(faces)[faces[:, 0]]
+    bodies = _bodies(faces)
     volumes = np.bincount(bodies, cone_volumes(vertices, faces))
     if volumes[np.abs(volumes).argmax()] < 0:
         faces, volumes = faces[:, ::-1], -volumes
@@ -27,6 +27,16 @@ def cone_volumes(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
     """(m,) the signed volume between each triangle and the origin."""
     first, second, third = (vertices.take(corner, axis=0) for corner in faces.T)
     return np.einsum("ij,ij->i", first, np.cross(second, third)) / 6
+
+
+def _bodies(faces: np.ndarray) -> np.ndarray:
+    """(m,) a label shared by the triangles that hang together. libigl's takes three times as long."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    links = faces[:, 0].repeat(2), faces[:, 1:].ravel()
+    graph = coo_array((np.ones(2 * len(faces), dtype=bool), links), shape=(faces.max() + 1,) * 2)
+    return connected_components(graph, directed=False)[1][faces[:, 0]]
 
 
 def _consistent(faces: np.ndarray) -> np.ndarray:
