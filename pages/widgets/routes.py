@@ -1,5 +1,6 @@
 """Serves our JavaScript and Plotly's from this server, so that a page loads nothing from elsewhere."""
 
+from importlib.resources import files
 from pathlib import Path
 
 import plotly
@@ -21,5 +22,11 @@ def routes() -> list[BaseRoute]:
 
     return [
         Route(f"{prefix()}/plotly.min.js", plotly_script),
+        Route(
+            f"{prefix()}/viewpoint.js",
+            lambda _: FileResponse(
+                str(files("seint_core.plots") / "viewpoint.js"), media_type="text/javascript"
+            ),
+        ),
         Mount(f"{prefix()}/js", StaticFiles(directory=Path(__file__).parent / "js")),
     ]

@@ -8,10 +8,11 @@ import plotly.graph_objects as go
 from seint_core.comparison import Comparison, Region
 from seint_core.plots.deviation import colour_scale
 from seint_core.plots.shapes import Frame, Paint, body, scene
-from seint_core.plots.theme import COLOUR_A, COLOUR_B, with_unit
+from seint_core.plots.theme import COLOUR_A, COLOUR_B, Trace, with_unit
 
 HEIGHT = 380
 _MOST_PINS = 8
+_SLANT = 0.35
 _PIN = "#b84f00"
 
 
@@ -41,21 +42,39 @@ def _labels(comparison: Comparison, frame: Frame) -> list[dict[str, Any]]:
     ]
 
 
+def _scenes(comparison: Comparison, frame: Frame, contents: list[list[Trace]]) -> list[go.Figure]:
+    """They show the whole shapes, from the side of the worst change."""
+    scenes = [scene(traces, height=HEIGHT, labels=_labels(comparison, frame)) for traces in contents]
+    if comparison.regions and comparison.a.dimension == 3 and not comparison.doubtful:
+        usual = np.array(
+            [scenes[0].layout.to_plotly_json()["scene"]["camera"]["eye"][axis] for axis in "xyz"]
+        )
+        # Some of the usual slant is kept: seen squarely, a part looks flat.
+        side = comparison.viewpoint(comparison.regions[0]) + _SLANT * usual
+        camera = _camera(np.zeros(3), side / np.linalg.norm(side), float(np.linalg.norm(usual)))
+        for figure in scenes:
+            figure.update_layout(scene_camera=camera)
+    return scenes
+
+
+def _camera(target: np.ndarray, side: np.ndarray, distance: float) -> dict[str, Any]:
+    up = (0, 1, 0) if abs(side[2]) > 0.97 else (0, 0, 1)
+    vectors = {"center": target, "eye": target + distance * side, "up": up}
+    return {name: dict(zip("xyz", map(float, vector), strict=True)) for name, vector in vectors.items()}
+
+
 def deviation_views(comparison: Comparison) -> list[go.Figure]:
     """A and the aligned B, each painted with its distance from the other."""
-    placement, frame, views = comparison.placed(), _frame(comparison), []
-    fields = placement.deviation.a, placement.deviation.b
+    placement, frame, bodies = comparison.placed(), _frame(comparison), []
     for (shape, values), field, title in zip(
-        placement.painted, fields, ("A from B", "B from A"), strict=True
+        placement.painted, placement.deviation.sides, ("A from B", "B from A"), strict=True
     ):
         scale, low, high = colour_scale(comparison, field)
         paint = Paint(values, (low, high), with_unit(title, comparison.unit), scale)
         value = "marker.color" if shape.faces is None else "intensity"
         hover = {"hoverinfo": "all", "hovertemplate": f"%{{{value}:.3~g}} {comparison.unit}<extra></extra>"}
-        views.append(
-            scene([body(shape, frame, paint) | hover], height=HEIGHT, labels=_labels(comparison, frame))
-        )
-    return views
+        bodies.append([body(shape, frame, paint) | hover])
+    return _scenes(comparison, frame, bodies)
 
 
 def overlay(comparison: Comparison) -> go.Figure:
@@ -63,7 +82,7 @@ def overlay(comparison: Comparison) -> go.Figure:
     bodies = [
         body(shape, frame, colour, 0.4) for shape, colour in zip(shapes, (COLOUR_A, COLOUR_B), strict=True)
     ]
-    return scene(bodies, height=HEIGHT, labels=_labels(comparison, frame))
+    return _scenes(comparison, frame, [bodies])[0]
 
 
 def close_up(comparison: Comparison, region: Region) -> dict[str, Any]:
@@ -72,10 +91,7 @@ def close_up(comparison: Comparison, region: Region) -> dict[str, Any]:
     # The frame's unit ball is 1 across in camera units.
     target = np.array([*_centre(comparison, region, frame).values()]) / 2
     side = comparison.viewpoint(region) if dimension == 3 else np.array([0, -1, 0])
-    eye = target + side * np.clip(3 * region.radius / frame.reach, 0.42, 1.4)
-    up = (0, 1, 0) if abs(side[2]) > 0.9 else (0, 0, 1)
-    vectors = {"center": target, "eye": eye, "up": up}
-    return {name: dict(zip("xyz", map(float, vector), strict=True)) for name, vector in vectors.items()}
+    return _camera(target, side, np.clip(3 * region.radius / frame.reach, 0.42, 1.4))
 
 
 def cut_position(comparison: Comparison, axis: str, percent: float) -> float:

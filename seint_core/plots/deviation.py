@@ -30,7 +30,7 @@ def colour_scale(comparison: Comparison, field: Field) -> tuple[list, float, flo
 def deviation_histogram(comparison: Comparison, *, name_length: int = 60) -> go.Figure:
     """How much of each shape lies at each deviation, on a log scale so that a small change shows."""
     deviation, reach = comparison.placed().deviation, _reach(comparison) * 1.001
-    fields = deviation.a, deviation.b
+    fields = deviation.sides
     edges = np.linspace(-reach if any(field.signed for field in fields) else 0, reach, _BINS + 1)
     traces = []
     for field, style in zip(fields, _styles(comparison, name_length), strict=True):

@@ -37,7 +37,8 @@ def report_html(comparison: Comparison) -> str:
         aligned=aligned,
         drawing=_drawing(comparison) if aligned else {"histogram": _json(_descriptor_histogram(comparison))},
         style=read("report.css"),
-        scripts=[get_plotlyjs(), read("report.js")],
+        plotly=get_plotlyjs(),
+        script=read("viewpoint.js") + read("report.js"),
     )
 
 

@@ -2,20 +2,22 @@ import io
 import json
 import subprocess
 import sys
+from importlib import resources
 
 import numpy as np
 import plotly.graph_objects as go
 import pytest
 import trimesh
+from manifold3d import Manifold
 
 import seint_core as sc
 from seint_core.cli import main
 from seint_core.comparison import aligned_file, deviation_ply, json_text, transform_text
-from seint_core.plots.alignment import close_up
+from seint_core.plots.alignment import close_up, deviation_views, overlay
 from seint_core.plots.deviation import cross_section, deviation_histogram
 from seint_core.plots.report import report_html
 from tests.browser import drag, middle, until
-from tests.comparison.pairs import box, compare, scan
+from tests.comparison.pairs import box, compare, pit, scan, shape_of
 from tests.geometry import as_trimesh, posed
 
 NAME = "</script><img src=x onerror=alert(1)> $x$ {{ 1 }}.stl"
@@ -97,6 +99,31 @@ def test_the_report_works_offline_and_keeps_names_as_text(drilled, tmp_path, bro
     until(page, lambda: np.allclose(eyes(), goal["eye"], atol=0.01))
     assert (np.linalg.norm(eyes() - goal["center"], axis=1) < 0.6).all()
     assert problems == []
+    page.context.close()
+
+
+def test_the_views_open_facing_the_worst_change():
+    block = Manifold.cube((60, 40, 20), center=True)
+    result = compare(shape_of(block), shape_of(block - pit((5, 5, -10), 3) - pit((0, -20, 0))))
+    assert all(view.layout.scene.camera.eye.z < -0.7 for view in (*deviation_views(result), overlay(result)))
+    assert overlay(compare(result.a, result.a)).layout.scene.camera.eye.z > 0
+
+
+def test_a_flight_goes_round_the_shape(browser):
+    page = browser.new_page()
+    script = (resources.files("seint_core.plots") / "viewpoint.js").read_text(encoding="utf-8")
+    page.add_script_tag(content=f"{script}window.fly = {{ route, point, list }};", type="module")
+    page.wait_for_function("window.fly")
+    # From a close-up on top of a ball of radius 0.45 to one underneath it.
+    eyes = page.evaluate("""() => {
+      const up = fly.point([0, 1, 0]);
+      const camera = (z) => ({ center: fly.point([0, 0, 0.45 * z]), eye: fly.point([0, 0, 0.87 * z]), up });
+      const at = fly.route(camera(1), camera(-1));
+      return Array.from({ length: 101 }, (_, i) => fly.list(at(i / 100).eye));
+    }""")
+    assert np.array(eyes)[[0, -1]] == pytest.approx(np.array([[0, 0, 0.87], [0, 0, -0.87]]))
+    assert np.linalg.norm(eyes, axis=1).min() > 0.5
+    assert np.linalg.norm(np.diff(eyes, axis=0), axis=1).max() < 0.15
     page.context.close()
 
 

@@ -1,51 +1,40 @@
 // The camera of a 3-D figure: kept across updates, shared with linked views, or following a pose.
+import { ORIGIN, Viewpoint, list, point } from "../viewpoint.js";
 import { last, publish, subscribe } from "./bus.js";
 import { apply, cross, transpose, unit } from "./rotation.js";
 
 const DEGREES_PER_PIXEL = 0.55;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-const FLIGHT_MS = 500;
-const SOFTWARE_FRAME_MS = 95;
-
-const list = ({ x, y, z }) => [x, y, z];
-const point = ([x, y, z]) => ({ x, y, z });
-const ORIGIN = point([0, 0, 0]);
 
 export class Camera {
+  #view;
   #home;
-  #current;
-  #focus;
-  #following = false;
-  #software = false;
+  #opening;
+  #goal;
 
   constructor(figure, { posed, group }) {
-    Object.assign(this, { figure, posed, group });
+    Object.assign(this, { figure, posed });
+    this.#view = new Viewpoint(group, figure.signal);
     if (posed === "turn") this.#grip();
-    if (group) subscribe(`camera ${group}`, ({ from, camera }) => from !== this && this.#move(camera), figure.signal);
   }
 
   before({ layout }) {
-    // Plotly fits a scene to its height, so a tall view must stand further back.
     const { eye, up } = layout.scene.camera;
-    const back = Math.max(1, layout.height / layout.width);
-    this.#home ??= { center: ORIGIN, up, eye: point(list(eye).map((part) => part * back)) };
-    this.#current ??= this.posed === "turn" && last("pose") ? this.#facing(last("pose")) : this.#home;
-    layout.scene.camera = structuredClone(this.#current);
+    if (this.#opening !== JSON.stringify([eye, up])) {
+      this.#opening = JSON.stringify([eye, up]);
+      // Plotly fits a scene to its height, so a tall view must stand further back.
+      const back = Math.max(1, layout.height / layout.width);
+      this.#home = { center: ORIGIN, up, eye: point(list(eye).map((part) => part * back)) };
+    }
+    this.#goal ??= JSON.stringify(this.#home);
+    this.#view.camera ??= this.posed === "turn" && last("pose") ? this.#facing(last("pose")) : this.#home;
+    layout.scene.camera = structuredClone(this.#view.camera);
     if (this.posed) this.figure.plot.classList.add("fixed");
   }
 
   start() {
     const { plot, channel } = this.figure;
-    const gl = plot.querySelector("canvas")?.getContext("webgl");
-    const renderer = gl?.getExtension("WEBGL_debug_renderer_info")?.UNMASKED_RENDERER_WEBGL;
-    this.#software = Boolean(renderer) && /swiftshader|llvmpipe|basic render/i.test(gl.getParameter(renderer));
-    const moved = (change) => {
-      if (!change["scene.camera"] || this.posed || this.#following) return;
-      this.#current = change["scene.camera"];
-      if (this.group) publish(`camera ${this.group}`, { from: this, camera: this.#current });
-    };
-    plot.on("plotly_relayouting", moved);
-    plot.on("plotly_relayout", moved);
+    this.#view.attach(plot, { fixed: Boolean(this.posed) });
     // Plotly reports a 3-D click on every frame that the button is down, and at the start of a drag.
     let hovered, down;
     plot.on("plotly_hover", ({ points }) => (hovered = points[0]));
@@ -55,28 +44,16 @@ export class Camera {
       if (hovered?.data.meta?.handle && down && Math.hypot(x - down.x, y - down.y) < 4)
         channel.send({ gesture: "pick", index: hovered.pointNumber });
     });
-    if (this.posed === "turn" && last("pose")) this.#move(this.#facing(last("pose")));
+    if (this.posed === "turn" && last("pose")) this.#view.move(this.#facing(last("pose")));
   }
 
   // `focus` is a camera to fly to; null is the whole shape.
   after({ focus = null }) {
     // Plotly draws every frame a second time, for hovering, and has no setting to stop that.
     if (this.posed) this.figure.plot._fullLayout.scene._scene?.glplot?.objects.forEach((object) => (object.drawPick = null));
-    if (JSON.stringify(focus) === JSON.stringify(this.#focus ?? null)) return;
-    this.#focus = focus;
-    this.#fly(focus ?? this.#home);
-  }
-
-  #fly(to) {
-    const [from, start] = [this.#current, performance.now()];
-    const step = () => {
-      const done = Math.min(1, (performance.now() - start) / FLIGHT_MS);
-      const eased = (1 - Math.cos(Math.PI * done)) / 2;
-      const blend = (key) => point(list(from[key]).map((part, i) => part + eased * (list(to[key])[i] - part)));
-      this.#move({ center: blend("center"), eye: blend("eye"), up: blend("up") });
-      if (done < 1) requestAnimationFrame(step);
-    };
-    step();
+    const goal = JSON.stringify(focus ?? this.#home);
+    if (goal !== this.#goal) this.#view.fly(focus ?? this.#home);
+    this.#goal = goal;
   }
 
   // Turning the camera the other way shows the pose without sending the mesh to the GPU again.
@@ -85,22 +62,9 @@ export class Camera {
     return { center: ORIGIN, eye: back(this.#home.eye), up: back(this.#home.up) };
   }
 
-  async #move(camera) {
-    this.#current = camera;
-    if (this.#following) return;
-    this.#following = true;
-    for (let shown; shown !== this.#current && this.figure.ready; ) {
-      shown = this.#current;
-      await Plotly.relayout(this.figure.plot, { "scene.camera": structuredClone(shown) });
-      // Without a GPU, drawing flat out would leave no time to show Python's answers.
-      await new Promise((resume) => (this.#software ? setTimeout(resume, SOFTWARE_FRAME_MS) : requestAnimationFrame(resume)));
-    }
-    this.#following = false;
-  }
-
   #grip() {
     const { element, signal } = this.figure;
-    subscribe("pose", (pose) => this.#home && this.#move(this.#facing(pose)), signal);
+    subscribe("pose", (pose) => this.#home && this.#view.move(this.#facing(pose)), signal);
     element.classList.add("turnable");
     element.tabIndex = 0;
     const turn = (dx, dy) => {
