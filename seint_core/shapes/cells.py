@@ -70,7 +70,7 @@ def _parted(values: Array, cut: int) -> Array:
     bits = values.view(xp.int64)
     bits &= ~last_bits
     bits |= xp.arange(values.size).reshape(values.shape)
-    values.partition(cut, axis=1)
+    values.partition(int(cut), axis=1)  # CuPy takes no NumPy integer.
     bits &= last_bits
     return bits
 

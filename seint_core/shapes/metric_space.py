@@ -5,7 +5,7 @@ from typing import NoReturn
 
 import numpy as np
 
-from seint_core.backend import Array, to_host
+from seint_core.backend import Array, host_floats
 from seint_core.errors import ShapeError
 from seint_core.shapes.shape import Shape
 
@@ -59,10 +59,7 @@ def checked_distances(distances: Array, name: str, least: int = 1) -> np.ndarray
     def refuse(cause: str) -> NoReturn:
         raise ShapeError(f"{name}: {cause}")
 
-    try:
-        table = to_host(distances).astype(np.float64, casting="same_kind", copy=False)
-    except (TypeError, ValueError):
-        refuse("its distances are not a square array of real numbers.")
+    table = host_floats(distances, f"{name}: its distances", "Give a square one.")
     if table.ndim != 2 or len(table) != table.shape[1] or len(table) < least:
         refuse(
             f"its distances have shape {table.shape}. Give a square (n, n) array, with n at least {least}."

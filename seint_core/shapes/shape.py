@@ -6,7 +6,7 @@ from typing import NoReturn
 
 import numpy as np
 
-from seint_core.backend import Array, Namespace, move, namespace
+from seint_core.backend import Array, Namespace, move, namespace, real_array
 from seint_core.errors import ShapeError
 from seint_core.limits import MAX_COORDINATE, check_count
 from seint_core.shapes.units import METRES
@@ -77,15 +77,7 @@ class Shape:
         raise ShapeError(f"{self.name}: {cause}")
 
     def _numbers(self, values: Array, what: str) -> Array:
-        if isinstance(values, np.ma.MaskedArray) and values.mask.any():
-            self._refuse(f"its {what} have masked entries. Remove or fill them.")
-        try:
-            array = namespace(values).asarray(values)
-        except (TypeError, ValueError, RuntimeError):
-            self._refuse(f"its {what} are not a rectangular array of numbers.")
-        if array.dtype.kind not in "biuf":
-            self._refuse(f"its {what} must be real numbers, not {array.dtype.name}.")
-        return array
+        return real_array(values, f"{self.name}: its {what}")
 
     def _checked_vertices(self) -> Array:
         vertices = self._numbers(self.vertices, "coordinates")

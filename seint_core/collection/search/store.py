@@ -178,7 +178,9 @@ def on_disk(path: PathLike, *, create: bool) -> Iterator[Store]:
     try:
         with (
             _explained(name),
-            closing(sqlite3.connect(address, _LOCK_SECONDS, isolation_level=None, uri=True)) as connection,
+            closing(
+                sqlite3.connect(address, timeout=_LOCK_SECONDS, isolation_level=None, uri=True)
+            ) as connection,
         ):
             store = Store(connection, name)
             store.rows("PRAGMA trusted_schema = OFF")
