@@ -150,7 +150,10 @@ if importlib.util.find_spec("cascadio"):
 
 
 def resident_growth(function):
-    """Peak megabytes of the process, sampled: tracemalloc does not see Arrow's or gemmi's memory."""
+    """Peak megabytes of the process, sampled: tracemalloc does not see Arrow's or gemmi's memory.
+
+    The process that converts a STEP or LAZ file is not counted.
+    """
     process, finished = psutil.Process(), threading.Event()
     readings = [process.memory_info().rss]
 
@@ -177,14 +180,17 @@ def measure(paths):
         ours = f"{1000 * median_seconds(lambda path=path: sc.load(path), 0.3):.1f}"
         theirs = median_seconds(lambda path=path: trimesh.load(path), 0.3) if has_peer else None
         times.append(ours if theirs is None else f"{ours} ({1000 * theirs:.1f})")
-    return [*times, *megabytes]
+    skipped = ["–"] * (len(SIZES) - len(paths))
+    return [*times, *skipped, *megabytes, *skipped]
 
 
 def reading_rows():
     for name, write in WRITERS.items():
         with tempfile.TemporaryDirectory() as folder:
-            paths = [Path(folder, f"{size}-{name}") for size in SIZES]
-            for path, size in zip(paths, SIZES, strict=True):
+            # Timing the largest STEP file would take longer than all the others together.
+            sizes = SIZES[:-1] if write is step else SIZES
+            paths = [Path(folder, f"{size}-{name}") for size in sizes]
+            for path, size in zip(paths, sizes, strict=True):
                 content = write(size)
                 path.write_bytes(content.encode() if isinstance(content, str) else content)
             yield [name, *in_fresh_process(measure, paths)]

@@ -60,7 +60,7 @@ def check_entries(name: str, entries: int) -> None:
 
 def conversion_seconds(size: int) -> int:
     """How long a compiled reader may take over so many bytes. On a damaged file it may never end."""
-    return min(30 + size // 10_000, MAX_CONVERSION_SECONDS)
+    return min(60 + size // 10_000, MAX_CONVERSION_SECONDS)
 
 
 def check_memory(needed: float, remedy: str, xp: Namespace = np) -> None:

@@ -8,8 +8,8 @@ from pathlib import Path
 def step_to_glb(data: bytes) -> bytes:
     import cascadio
 
-    # Tolerances relative to each edge give a screw and a ship the same fineness.
-    return cascadio.load(data, tol_linear=0.001, tol_angular=0.1, tol_relative=True)
+    # Tolerances relative to each edge give a screw and a ship the same fineness. Each face stays a primitive.
+    return cascadio.load(data, tol_linear=0.001, tol_angular=0.1, tol_relative=True, merge_primitives=False)
 
 
 def laz_to_records(data: bytes) -> bytes:

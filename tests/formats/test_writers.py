@@ -95,8 +95,10 @@ def test_a_curved_step_solid_is_meshed_finely_and_silently(capfd):
 
 
 @needs_step
-def test_a_step_solid_that_loses_a_face_is_refused():
+def test_a_step_solid_that_loses_a_face_is_refused_and_one_that_never_had_it_is_not():
+    lidless = CYLINDER.replace(b"(#17,#50,#59)", b"(#17,#59)")
     assert "could not be meshed" in refusal(CYLINDER.replace(b"(#17,#50,#59)", b"(#50,#59)"), "c.stp")
+    assert not describe(read(re.sub(rb"#50 = .*", b"", lidless), "c.stp")).closed
 
 
 @needs_step

@@ -7,11 +7,10 @@ import numpy as np
 from seint_core.formats.faults import UnreadableError, check_extra
 from seint_core.formats.meshes import gltf
 from seint_core.formats.meshes.gltf_buffers import Document
-from seint_core.formats.meshes.step_text import checked_text, declared_unit, has_only_solids
+from seint_core.formats.meshes.step_text import checked_text, count_solid_faces, declared_unit
 from seint_core.formats.native import convert
 from seint_core.formats.records import File, Geometry
 from seint_core.limits import check_memory
-from seint_core.shapes.topology import is_closed
 from seint_core.shapes.units import conversion
 
 # Both as shares of the whole. Real models often lose a sliver of a face.
@@ -26,15 +25,16 @@ def read(file: File) -> Geometry:
     mesh = gltf.read(converted)
     if mesh.faces is None:
         raise UnreadableError("it has curves but no surfaces. Export the solid.")
-    _check_precision(Document(converted), mesh.vertices)
+    document = Document(converted)
+    _check_precision(document, mesh.vertices)
+    # Open CASCADE leaves out, without a word, any face that it cannot build or mesh.
+    meshed = sum(len(part["primitives"]) for part in document.json["meshes"])
+    if meshed < count_solid_faces(text) and _lost_share(mesh.vertices[mesh.faces].astype(float)) > _MOST_LOST:
+        raise UnreadableError("some faces of its solids could not be meshed. Repair it, or export it as STL.")
     units = declared_unit(text)
     vertices = mesh.vertices.astype(float) * conversion(mesh.units, units)
     notes = ["Its curved surfaces were approximated by triangles.", *mesh.notes]
-    mesh = Geometry(vertices, mesh.faces, format="STEP", units=units, notes=notes)
-    is_leaking = has_only_solids(text) and not is_closed(mesh.to_shape(file.name))
-    if is_leaking and _lost_share(vertices[mesh.faces]) > _MOST_LOST:
-        raise UnreadableError("some faces of its solids could not be meshed. Repair it, or export it as STL.")
-    return mesh
+    return Geometry(vertices, mesh.faces, format="STEP", units=units, notes=notes)
 
 
 def _check_precision(document: Document, vertices: np.ndarray) -> None:

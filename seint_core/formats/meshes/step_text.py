@@ -60,5 +60,8 @@ def declared_unit(text: bytes) -> str:
     return "millimeter"
 
 
-def has_only_solids(text: bytes) -> bool:
-    return b"=CLOSED_SHELL(" in text and not re.search(rb"OPEN_SHELL|TESSELLATED_SHELL|GEOMETRIC_SET", text)
+def count_solid_faces(text: bytes) -> int:
+    """0 if it has other surfaces than those of solids."""
+    if re.search(rb"OPEN_SHELL|TESSELLATED_SHELL|GEOMETRIC_SET", text):
+        return 0
+    return text.count(b"=ADVANCED_FACE(") + text.count(b"=FACE_SURFACE(")
