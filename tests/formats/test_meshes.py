@@ -151,20 +151,20 @@ HALF_OBJ = as_obj(RING.vertices, RING.faces[:160])
 @pytest.mark.parametrize(
     "text",
     [
-        HALF_OBJ,
-        RING_OBJ + "o second\n" + rows(RING.vertices + 3, "v "),
+        HALF_OBJ[:-1],
+        RING_OBJ + "o second\n" + rows(RING.vertices + 3, "v ")[:-1],
         "# number of triangles: 321\n" + RING_OBJ,
         "# face count = 321\n" + RING_OBJ,
     ],
     ids=["among faces", "in a later object", "Open3D's count", "Stanford's count"],
 )
-def test_an_obj_cut_at_a_line_end_is_refused(text):
+def test_an_obj_that_is_cut_short_is_refused(text):
     assert "truncated" in refusal(text, "m.obj")
 
 
 def test_a_whole_obj_may_have_unused_vertices():
     half = trimesh.Trimesh(RING.vertices, RING.faces[:160], process=False)
-    for text in HALF_OBJ + "# end\n", "# Faces: 160\n" + HALF_OBJ, half.export(file_type="obj"):
+    for text in HALF_OBJ, "# Faces: 160\n" + HALF_OBJ[:-1], half.export(file_type="obj"):
         assert len(read(text, "m.obj").faces) == 160
     assert len(read(as_obj(np.vstack([RING.vertices] * 2), RING.faces), "m.obj").faces) == 320
 

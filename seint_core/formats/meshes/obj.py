@@ -14,7 +14,6 @@ from seint_core.shapes.topology import is_closed
 
 # Such as "# Faces: 12", "# number of triangles: 12" and "# face count = 12".
 _PROMISE = rb"(?im)^# *(?:number of )?%b(?: count)? *[:=] *(\d{1,12}) *$"
-_CLOSING_LINE = re.compile(rb"\n[ \t]*(?:\n|#[^\n]*)\s*\Z")
 
 
 def read(file: File) -> Geometry:
@@ -52,7 +51,8 @@ def read(file: File) -> Geometry:
         mesh.notes.append("It has no faces, so its vertices are taken as points.")
     elif seen["l"]:
         mesh.notes.append(f"Left out {counted(seen['l'], 'line')} beside the surface.")
-    elif not (is_counted or seen["p"] or _CLOSING_LINE.search(text[-1000:])):
+    # A part that keeps all its model's vertices is whole, and unlike nearly every cut it ends with its line.
+    elif not (is_counted or seen["p"] or text.endswith(b"\n")):
         _check_unused(file.name, mesh, corners, ends_in_vertices=seen["v"] > above_last_face)
     return mesh
 
@@ -103,6 +103,6 @@ def _check_unused(name: str, mesh: Geometry, corners: np.ndarray, *, ends_in_ver
         (has_tail or unused > max(2, count / 10)) and not is_closed(mesh.to_shape(name))
     ):
         raise UnreadableError(
-            f"it looks truncated: no face uses {unused:,} of its {count:,} vertices. "
-            "Copy or export it again or, if it is whole, add '# end' as its last line."
+            f"it looks truncated: its last line has no end, and no face uses {unused:,} of its {count:,} vertices. "
+            "Copy or export it again or, if it is whole, add a line break at its end."
         )
