@@ -8,6 +8,7 @@ from starlette.middleware import Middleware
 from pages.widgets.own import with_cookie
 from pages.widgets.routes import routes
 from pages.widgets.shell import run_page
+from seint_core.parallel import keep_blas_single_threaded
 
 ASSETS = Path(__file__).parent / "assets"
 
@@ -27,6 +28,8 @@ def main() -> None:
     run_page(st.navigation(pages, position="top"))
 
 
+# Not from a page: threadpoolctl keeps the thread that calls it, and with it that session's uploads.
+keep_blas_single_threaded()
 # With a callable, Streamlit does not mistake pages/ for its older kind of navigation.
 app = st.App(main, routes=routes(), middleware=[Middleware(with_cookie)])
 

@@ -27,7 +27,7 @@ HINTS = {
 TERMS = {
     "Map": "Multidimensional scaling (MDS) makes the gaps between points match the distances. Its axes mean nothing.",
     "Stress": "How far the gaps on the map are from the true distances, as a share of them. Refine lowers it.",
-    "Noise floor": "What a shape scores against a second export of itself. Under twice that, a distance means nothing.",
+    "Noise floor": text.NOISE_FLOOR,
     "Label": "A shape's subfolder, or its entry in a table of names and labels.",
 }
 
@@ -66,10 +66,10 @@ def show_map(picks: Picks, placed: Map) -> None:
     live.show(drawing, "map", "A point for each shape; click one to see it", listener=picks.on_map(placed))
     readings = [
         text.reading("Shapes", len(collection)),
-        text.reading("Stress", round(100 * placed.stress, 1), "%", "0 is a perfect map"),
+        text.share("Stress", placed.stress, "0 is a perfect map"),
     ]
     if (agreement := collection.agreement) is not None:
-        readings.append(text.reading("Same label", round(100 * agreement, 1), "%", "as the nearest shape"))
+        readings.append(text.share("Same label", agreement, "as the nearest shape"))
     text.row_of(
         readings, HINTS.get((state["collection"], collection.distance), DISTANCES[collection.distance].about)
     )

@@ -49,7 +49,7 @@ TERMS = {
     "Wasserstein": "How far the points travel when they are paired up as cheaply as possible.",
     "Sliced Wasserstein": "The same between the shapes' shadows on a line, over many lines.",
     "Chamfer": "The mean distance from a point to the nearest point of the other shape.",
-    "Noise floor": "What a shape scores against itself when it is sampled again.",
+    "Noise floor": text.NOISE_FLOOR,
 }
 
 
@@ -85,7 +85,7 @@ def show_views(pair: Pair, b_reach: float, index: int, columns: Sequence[DeltaGe
 
 def show_values(pose: Pair, values: dict[str, float], noise: float | None) -> None:
     points = max(len(pose.a.points), len(pose.b.points))
-    above_zero = "the shape has changed" if noise is None else f"noise floor {text.number(noise, 2)}"
+    above_zero = "the shape has changed" if noise is None else f"noise floor {text.number(noise, digits=2)}"
     remarks = {
         SEINT: above_zero if pose.score.distinct else "zero, but for rounding",
         "Wasserstein": f"on {EXACT_POINTS} of the {points:,} points" * (points > EXACT_POINTS),

@@ -155,13 +155,16 @@ def pencil(pair: Pair, index: int) -> None:
     own.undo_button("Undo my changes", "six points")
     tables = lesson.worked_example(six)
     titles = [
-        f"{side}, where s = {text.number(f.rms_radius)}" for side, f in zip("AB", six.features, strict=True)
+        f"{side}, RMS radius s = {text.number(f.rms_radius, digits=4)}"
+        for side, f in zip("AB", six.features, strict=True)
     ]
     for title, columns in zip([*titles, "Rank"], tables.values(), strict=True):
         cells = {
-            name: [text.number(round(value, 4) + 0.0) for value in column] for name, column in columns.items()
+            name: [text.number(round(value, 4) + 0.0, digits=4) for value in column]
+            for name, column in columns.items()
         }
-        text.table({title: list("123456")} | cells)
+        with st.container(key=f"pencil-{title[0]}"):
+            text.table({title: list("123456")} | cells)
     text.row_of([text.reading("Distance", six.score.distance, remark="the root of the mean of gap²")])
 
 
@@ -190,7 +193,12 @@ with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", ke
     )
     st.space("stretch")
     st.segmented_control(
-        "Space", ["2-D", "3-D"], required=True, label_visibility="collapsed", **bound("space")
+        "Space",
+        ["2-D", "3-D"],
+        required=True,
+        label_visibility="collapsed",
+        disabled=number == len(STEPS),
+        **bound("space"),
     )
 text.heading(f"{number}. {step.title}", "")
 with st.container(key="lesson-text"):

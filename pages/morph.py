@@ -14,7 +14,6 @@ from pages.widgets.settings import bound, remember, write_address
 from pages.widgets.sharing import shared
 from seint_core import gallery
 from seint_core.explore import Pair, Specimen, morph
-from seint_core.explore.lesson import as_given
 from seint_core.plots import morph as figures
 from seint_core.plots.theme import DISTANCE_STYLES
 from seint_core.polar import Options
@@ -74,19 +73,14 @@ def choices() -> None:
         own.undo_button("Remove my drawing", SKETCH)
 
 
-def outlines(start: str, target: str, drawn: Specimen | None) -> tuple[Specimen, Specimen]:
-    goal = morph.as_outline(drawn.points if drawn else gallery.get(target).vertices)
-    return as_given(morph.starting_outline(start, goal), "cloud"), as_given(goal, "target")
-
-
 def show_outcome(name: str, flow: morph.Flow, verdict: str) -> None:
     text.row_of(
         [
             text.reading(
                 f"{name} loss", flow.losses[-1], remark="at the last step", style=DISTANCE_STYLES[name]
             ),
-            text.reading("Gap", round(100 * flow.gap, 1), "%", "from the target's shape"),
-            text.reading("Travel", round(100 * flow.travel), "%", "of the target's radius"),
+            text.share("Gap", flow.gap, "from the target's shape"),
+            text.share("Travel", flow.travel, "of the target's radius"),
         ],
         verdict,
     )
@@ -111,14 +105,14 @@ def stage(start: Specimen, target: Specimen, options: Options, drawn: Specimen |
         "chamfer flow", lambda a, *_: morph.chamfer_flow(a.points, goal), start, target, state["morph-turn"]
     )
     flows = {options.name: seint, "Chamfer": chamfer}
-    reach = 1.04 * seint.reach  # SEINT's, so that the views keep their scale during a turn.
     with st.container(key="stage"):
         columns = st.columns([4, 4, 3])
     for column, (name, flow) in zip(columns, flows.items(), strict=False):
         with column:
             text.subheading(f"{name} ignores the pose" if flow is seint else "Chamfer chases the pose")
             live.show(
-                figures.stage(flow, goal, reach, overlay=flow is seint),
+                # Both at SEINT's scale, which a turn leaves alone.
+                figures.stage(flow, goal, seint.reach, overlay=flow is seint),
                 "seint-flow" if flow is seint else "chamfer-flow",
                 f"The cloud flowing towards the target under {name}",
                 listener=hear_stroke if state["sketching"] else None,
@@ -150,7 +144,7 @@ text.heading(
 state.setdefault("sketching", False)
 examples()
 chosen = state["morph-start"], state["morph-target"], own.things().get(SKETCH)
-pair = shared("morph outlines", outlines, *chosen)
+pair = shared("morph outlines", morph.outlines, *chosen)
 edited = references.options()
 stage(
     *pair,

@@ -78,6 +78,7 @@ class Desks:
         with self._lock:
             if desk in self._vacant:
                 self._drop(desk)
+        gc.collect()  # Its old session is a cycle, and an idle server would never look for one.
 
     def _drop(self, desk: Desk) -> None:
         self._all.pop((desk.browser, desk.name), None)

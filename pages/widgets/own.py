@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 from starlette.datastructures import MutableHeaders
-from starlette.requests import HTTPConnection
+from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pages.widgets.desks import Desk, Desks
@@ -20,13 +20,20 @@ def with_cookie(app: ASGIApp) -> ASGIApp:
 
     async def serve(scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_cookie(message: Message) -> None:
-            if message["type"] == "http.response.start" and _COOKIE not in HTTPConnection(scope).cookies:
+            if message["type"] == "http.response.start":
                 # Under Strict, a link from another site would arrive without it, and so replace it.
                 cookie = f"{_COOKIE}={secrets.token_urlsafe()}; Path=/; HttpOnly; SameSite=Lax"
                 MutableHeaders(scope=message).append("Set-Cookie", cookie)
             await send(message)
 
-        await app(scope, receive, send_with_cookie)
+        request = Request(scope) if scope["type"] == "http" else None
+        # Never with a script or a picture, which a proxy might keep and hand to the next browser.
+        new = (
+            request is not None
+            and _COOKIE not in request.cookies
+            and "text/html" in request.headers.get("accept", "")
+        )
+        await app(scope, receive, send_with_cookie if new else send)
 
     return serve
 

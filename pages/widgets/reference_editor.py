@@ -44,7 +44,10 @@ def check_backend() -> None:
 def reference_editor(pair: Pair) -> None:
     with st.sidebar:
         st.header("References", anchor=False)
-        text.small("SEINT probes both shapes with each reference: a few radii, called its atoms.")
+        text.small(
+            "SEINT probes both shapes with each reference: a few radii, called its atoms. They are in units of a "
+            "shape's root-mean-square (RMS) radius."
+        )
         from_file = (references.FROM_FILE,) if "references" in own.things() else ()
         _switch(
             "Preset",
@@ -111,7 +114,14 @@ def _recipe_controls() -> None:
         help="Spheres have one atom each. The paper's recipe has one for every point.",
         **bound("atoms", afresh),
     )
-    st.slider("Reach (RMS radii)", *REACHES, step=0.05, disabled=fixed, **bound("reach", afresh))
+    st.slider(
+        "Reach (RMS radii)",
+        *REACHES,
+        step=0.05,
+        disabled=fixed,
+        help="How far out the atoms are spread.",
+        **bound("reach", afresh),
+    )
     st.number_input("Seed", 0, MOST_SEED, disabled=fixed or preset == "spheres", **bound("seed", afresh))
     st.button("Undo my edits", on_click=afresh, disabled=not st.session_state["edits"], width="stretch")
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from pages.widgets import own
+from pages.widgets import own, text
 from pages.widgets.live import Event
 from pages.widgets.settings import parse_atoms
 from pages.widgets.sharing import shared
@@ -12,7 +12,6 @@ from seint_core import OptionError
 from seint_core.explore import Pair
 from seint_core.explore.recipe import MOST_ATOMS, MOST_EDITABLE, MOST_REFERENCES, Atoms, Recipe
 from seint_core.polar import Options, reference_files
-from seint_core.polar.telling import most_telling
 
 FROM_FILE = "file"
 
@@ -111,21 +110,19 @@ def select_bar(event: Event) -> None:
 
 def add_most_telling(pair: Pair) -> None:
     """Searches from the least favourable reference and adds the result, so no other is lost."""
-    rows, worst = recipe().rows, int(pair.score.by_reference.argmax())
-    start = (
-        rows[worst] if editable(worst) else rows[worst][len(rows[worst]) // 16 :: len(rows[worst]) // 8][:8]
-    )
-    atoms, distance = most_telling(pair.draws[0][0], pair.draws[1][0], pair.options, start)
-    before = pair.score.by_reference[worst]
-    if not pair.score.distinct:
-        message = "These shapes are within the noise of each other, so a search would only find noise."
-    elif distance <= 1.0001 * before:
-        message = f"No reference of this size does better than number {worst + 1}."
+    state, rows = st.session_state, recipe().rows
+    if (worst := pair.least_favourable) is None:
+        state["editor message"] = (
+            "These shapes are within the noise of each other, so a search would only find noise."
+        )
+    elif found := pair.more_telling(rows[worst]):
+        atoms, gain = found
+        state["editor message"] = (
+            f"Reference {len(rows) + 1} sets the shapes {text.percent(gain)} further apart."
+        )
+        set_atoms(len(rows), atoms)
     else:
-        message = f"Reference {len(rows) + 1} sets the shapes {distance / before - 1:.1%} further apart."
-    st.session_state["editor message"] = message
-    if pair.score.distinct and distance > 1.0001 * before:
-        set_atoms(len(rows), tuple(atoms))
+        state["editor message"] = f"No reference of this size does better than number {worst + 1}."
 
 
 def load_file(files: dict[str, bytes]) -> None:

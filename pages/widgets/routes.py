@@ -1,32 +1,36 @@
 """Serves our JavaScript and Plotly's from this server, so that a page loads nothing from elsewhere."""
 
-from importlib.resources import files
+import functools
+import zlib
 from pathlib import Path
 
 import plotly
 import streamlit as st
-from starlette.requests import Request
 from starlette.responses import FileResponse
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from seint_core import plots
 
+_SCRIPTS = Path(__file__).parent / "js"
+_PLOTLY = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
+_VIEWPOINT = Path(plots.__file__).parent / "viewpoint.js"
+
+
+@functools.cache
 def prefix() -> str:
-    return "/".join(["", *filter(None, st.get_option("server.baseUrlPath").split("/")), "studio"])
+    """It changes with the scripts, so that after an upgrade no browser runs the ones it has cached."""
+    stamp = zlib.crc32(b"".join(map(Path.read_bytes, [*sorted(_SCRIPTS.glob("*.js")), _PLOTLY, _VIEWPOINT])))
+    return "/".join(["", *filter(None, st.get_option("server.baseUrlPath").split("/")), f"studio-{stamp:x}"])
 
 
 def routes() -> list[BaseRoute]:
-    def plotly_script(request: Request) -> FileResponse:
-        script = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
-        return FileResponse(script, media_type="text/javascript", headers={"Cache-Control": "max-age=86400"})
+    return [_route(_PLOTLY), _route(_VIEWPOINT), Mount(f"{prefix()}/js", StaticFiles(directory=_SCRIPTS))]
 
-    return [
-        Route(f"{prefix()}/plotly.min.js", plotly_script),
-        Route(
-            f"{prefix()}/viewpoint.js",
-            lambda _: FileResponse(
-                str(files("seint_core.plots") / "viewpoint.js"), media_type="text/javascript"
-            ),
-        ),
-        Mount(f"{prefix()}/js", StaticFiles(directory=Path(__file__).parent / "js")),
-    ]
+
+def _route(script: Path) -> Route:
+    headers = {"Cache-Control": "max-age=86400"}
+    return Route(
+        f"{prefix()}/{script.name}",
+        lambda _: FileResponse(script, media_type="text/javascript", headers=headers),
+    )

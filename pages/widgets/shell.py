@@ -6,11 +6,9 @@ import streamlit as st
 
 from pages.widgets import settings, text
 from pages.widgets.reference_editor import check_backend
-from seint_core.parallel import keep_blas_single_threaded
 
 
 def run_page(page: Any) -> None:
-    keep_blas_single_threaded()
     st.session_state.update(page=page.title, run=st.session_state.get("run", 0) + 1)
     settings.restore()
     check_backend()

@@ -37,13 +37,18 @@ def edit(slot: str, points: np.ndarray, event: Event, decimals: int = 2) -> None
         return
 
 
+def option(side: str, name: object) -> str:
+    """An entry of a menu that has no label."""
+    return f"{side}: {str(name).capitalize()}"
+
+
 def pick_outlines(*, both: bool) -> tuple[Specimen, Specimen]:
     def menu(side: str, tie: dict[str, Any]) -> None:
-        names = gallery.OUTLINES
+        title = functools.partial(option, side)
         st.selectbox(
             f"Outline {side}",
-            names,
-            format_func=lambda name: f"{side}: {name}",
+            gallery.OUTLINES,
+            format_func=title,
             label_visibility="collapsed",
             width=130,
             **tie,

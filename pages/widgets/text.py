@@ -14,14 +14,20 @@ from seint_core.comparison import quantity
 from seint_core.limits import explained_memory
 from seint_core.plots.theme import COLOUR_A, COLOUR_B
 
+NOISE_FLOOR = "What a shape scores against itself, sampled again. Under twice that, a distance means nothing."
+
 
 def signed(written: str) -> str:
     """With true minus signs in its numbers, as the figures have. The hyphen of "3-D" stays."""
     return re.sub(r"(?<=\de)-(?=\d)|(?<!\w)-(?=\d)", "−", written)
 
 
-def number(value: float, digits: int = 4) -> str:
-    return signed(quantity(value, digits=digits))
+def number(value: float, unit: str = "", digits: int = 3) -> str:
+    return signed(quantity(value, unit, digits))
+
+
+def percent(share: float, digits: int = 2) -> str:
+    return number(100 * share, "%", digits)
 
 
 def heading(title: str, lead: str) -> None:
@@ -89,6 +95,11 @@ def reading(name: str, value: float, unit: str = "", remark: str = "", style: Ma
         f"<span>{swatch}{escape(name)}</span><b>{number(value)} <small>{escape(unit)}</small></b>"
         f"<em>{escape(remark)}</em></div>"
     )
+
+
+def share(name: str, value: float, remark: str) -> str:
+    """A reading from 0 to 1, as a percentage."""
+    return reading(name, round(100 * value, 1), "%", remark)
 
 
 def row_of(readings: Sequence[str], sentence: str = "") -> None:

@@ -67,5 +67,6 @@ class Work:
                     on_click=st.session_state.update,
                     args=({self._key: self._task},),
                 )
-        self._bar.progress(done / max(total, done, 1), f"{stage}: {done / max(total, done, 1):.0%}")
+        share = done / max(total, done, 1)
+        self._bar.progress(share, f"{stage}: {text.percent(round(share, 2))}")
         self._next = time.monotonic() + _REDRAW_SECONDS

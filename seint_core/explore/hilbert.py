@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from seint_core.hilbert import Divergence, hilbert_sinkhorn, hilbert_sinkhorn_matrix
+from seint_core.hilbert import Divergence, default_bandwidth, hilbert_sinkhorn, hilbert_sinkhorn_matrix
 from seint_core.hilbert.invariant import BANDWIDTH, EPSILON
 from seint_core.hilbert.kernels import Kernel
 from seint_core.shapes import Shape, gallery
@@ -121,6 +121,14 @@ class Outlier:
             distances,
             curves,
             {kernel: row[-1] for kernel, row in rows.items()},
+        )
+
+    @classmethod
+    def of_heart(cls, place: tuple[float, float], share: float, medians: float, epsilon: float) -> "Outlier":
+        """The example. `medians` is the bandwidth, in median distances within the outline."""
+        points = outline_points("heart")
+        return cls.of(
+            points, np.array(place), share, bandwidth=medians * default_bandwidth([points]), epsilon=epsilon
         )
 
     @property

@@ -13,6 +13,8 @@ TESTS_A_DIGIT = 10
 _PEN = 0.05
 _FAINTEST = 0.1
 _FILLED = 0.7
+_MOST_STROKES = 30
+_MOST_STROKE_POINTS = 200
 # At short range the Gaussian cost is about 20 times the squared distance, so this blurs as much as its 0.1.
 _LINEAR_EPSILON = 0.005
 
@@ -34,6 +36,12 @@ _STROKES = {
 def strokes_of(digit: int) -> list[np.ndarray]:
     """Paths in the unit square."""
     return fitted([_rounded(corners) for corners in _corners(digit)])
+
+
+def with_stroke(strokes: Sequence[np.ndarray], points: Sequence[Sequence[float]]) -> list[np.ndarray]:
+    """A drawing with one more stroke. A long stroke is thinned, and the oldest of many is dropped."""
+    kept = np.linspace(0, len(points) - 1, min(len(points), _MOST_STROKE_POINTS)).astype(int)
+    return [*strokes, np.array(points, dtype=float)[kept]][-_MOST_STROKES:]
 
 
 def fitted(strokes: Sequence[np.ndarray]) -> list[np.ndarray]:

@@ -9,6 +9,8 @@ import numpy as np
 
 from seint_core.baselines import chamfer
 from seint_core.errors import check_choice
+from seint_core.explore.lesson import as_given
+from seint_core.explore.specimen import Specimen
 from seint_core.polar import Options, References
 from seint_core.polar.clouds import Clouds
 from seint_core.polar.loss import losses
@@ -55,6 +57,12 @@ def starting_outline(start: str, target: np.ndarray) -> np.ndarray:
         points = target * [1.25, 0.7] if start == "squashed" else as_outline(gallery.get(start).vertices)
     # On an exactly symmetric start, rounding would choose which way each of two twins goes.
     return points - points.mean(axis=0) + np.random.default_rng(0).normal(0, 1e-4, points.shape)
+
+
+def outlines(start: str, target: str, drawn: Specimen | None = None) -> tuple[Specimen, Specimen]:
+    """The start and the target by name. A drawing takes the target's place."""
+    goal = as_outline(drawn.points if drawn else gallery.get(target).vertices)
+    return as_given(starting_outline(start, goal), "cloud"), as_given(goal, "target")
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,11 +6,16 @@ from functools import cached_property
 import numpy as np
 
 from seint_core.comparison.scoring import Score, score_draws
+from seint_core.explore.recipe import MOST_EDITABLE, Atoms
 from seint_core.explore.specimen import Specimen
 from seint_core.polar import Features, Options
 from seint_core.polar.features import measure_features
 from seint_core.polar.metric import measures
+from seint_core.polar.telling import most_telling
 from seint_core.shapes import Measure
+
+# Less than this may be rounding.
+_LEAST_GAIN = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,3 +46,11 @@ class Pair:
     def least_favourable(self) -> int | None:
         """The reference that sets the shapes furthest apart; None where only noise would choose it."""
         return int(self.score.by_reference.argmax()) if self.score.distinct else None
+
+    def more_telling(self, start: Atoms) -> tuple[Atoms, float] | None:
+        """A reference short enough to edit, searched for from `start`, and the share by which it beats them all."""
+        if len(start) > MOST_EDITABLE:
+            start = tuple(np.quantile(start, (np.arange(8) + 0.5) / 8))
+        atoms, distance = most_telling(self.draws[0][0], self.draws[1][0], self.options, start)
+        gain = distance / float(self.score.by_reference.max()) - 1
+        return (tuple(atoms), gain) if gain > _LEAST_GAIN else None

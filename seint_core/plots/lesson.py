@@ -6,9 +6,10 @@ import numpy as np
 import plotly.graph_objects as go
 
 from seint_core import baselines
+from seint_core.comparison import quantity
 from seint_core.explore import Pair, lesson
 from seint_core.plots.distributions import histogram_traces
-from seint_core.plots.points import HEIGHT, Board, linked, segments
+from seint_core.plots.points import HEIGHT, Board, linked, packed, segments
 from seint_core.plots.references import atom_trace, guide_line, line_reach
 from seint_core.plots.shapes import Paint
 from seint_core.plots.theme import (
@@ -47,7 +48,7 @@ def _curve(name: str, x: Sequence[float] | np.ndarray, y: Sequence[float] | np.n
 
 def _moving(trace: Trace, x: np.ndarray, y: np.ndarray) -> Trace:
     """Adds (frames, n) positions, which the app plays in a loop."""
-    frames = {"x": x.round(3).tolist(), "y": y.round(3).tolist()}
+    frames = packed(np.stack([x, y], axis=2))
     return trace | {"meta": trace.get("meta", {}) | {"frames": frames}}
 
 
@@ -71,6 +72,7 @@ def radii(pair: Pair) -> list[go.Figure]:
     offsets = a.points - a.centre
     angles = np.arctan2(offsets[:, -1], offsets[:, 0]) * (1 - _TIMES)
     x, y = a.radii * np.cos(angles), a.radii * np.sin(angles)
+    arcs = np.stack([np.vstack([axis, np.full(len(a.radii), np.nan)]).T for axis in (x, y)], axis=2)
     reach = 1.08 * float(a.radii.max())
     sliding = _PLANE.dots(np.column_stack([x[-1], y[-1]]), _paint(a.radii), 8) | linked("A")
     spokes = board.path(segments(a.centre[None], a.points[:: 1 + len(a.points) // 80]), _FAINT)
@@ -78,7 +80,10 @@ def radii(pair: Pair) -> list[go.Figure]:
     return [
         board.show([spokes, board.centre(a), _shape(board, pair, _paint(a.radii, _RADIUS))]),
         figure(
-            [guide_line((0, reach), 0), _moving(sliding, x, y)],
+            [
+                _PLANE.path(arcs[:: 1 + len(arcs) // 80].reshape(-1, 2), tint(COLOUR_MUTED, 0.25)),
+                _moving(sliding, x, y),
+            ],
             _RADIUS,
             "",
             height=HEIGHT,
@@ -157,7 +162,7 @@ def dcptd(pair: Pair, reference: int, picked: int) -> list[go.Figure]:
     traces = [
         _PLANE.path(segments(heads * [1, 0], heads), _FAINT),
         _PLANE.dots(heads, COLOUR_A, 7) | linked("A"),
-        mean | {"name": f"weighted mean: DcPTD = {value:.4g}", "showlegend": True},
+        mean | {"name": f"weighted mean: DcPTD = {quantity(value)}", "showlegend": True},
     ]
     label = "distance from the picked point" + (
         f" to the power {pair.options.power:g}" * (pair.options.power != 1)
@@ -207,7 +212,7 @@ def settling(pair: Pair) -> list[go.Figure]:
     title, from_zero = with_unit("distance", pair.score.unit), {"rangemode": "tozero"}
     powers = {"type": "log", "tickvals": lesson.ATOM_COUNTS[::2]}
     return [
-        figure(running, "references used, of those in the editor", title, height=HEIGHT, y_axis=from_zero),
+        figure(running, "references used, of those in the sidebar", title, height=HEIGHT, y_axis=from_zero),
         figure(
             by_atoms,
             "atoms in each of 50 random references",

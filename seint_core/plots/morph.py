@@ -1,12 +1,12 @@
 """Flows, and their losses. A figure shows the last step; its `meta.film` lets the app play all of them."""
 
-from base64 import b64encode
 from collections.abc import Mapping
 
 import numpy as np
 import plotly.graph_objects as go
 
 from seint_core.explore.morph import Flow
+from seint_core.plots.points import packed
 from seint_core.plots.theme import (
     COLOUR_A,
     COLOUR_B,
@@ -33,7 +33,7 @@ def stage(flow: Flow, target: np.ndarray, reach: float, *, overlay: bool = False
     traces.append(trails | {"mode": "lines", "line": {"color": tint(COLOUR_MUTED, 0.55), "width": 1}})
     look = {"mode": "lines+markers", "line": {"color": COLOUR_A, "width": 1.5}, "marker": {"size": 4}}
     traces.append(_film(_closed(flow.path)) | look | _filled(COLOUR_A, 0.16))
-    axis = {"range": [-reach, reach], "visible": False, "constrain": "domain"}
+    axis = {"range": [-1.04 * reach, 1.04 * reach], "visible": False, "constrain": "domain"}
     layout = {"height": HEIGHT, "margin": dict.fromkeys("lrtb", 0), "showlegend": False}
     return assemble(traces, layout | {"xaxis": axis, "yaxis": axis | {"scaleanchor": "x"}})
 
@@ -85,7 +85,5 @@ def _film(path: np.ndarray, *, trail: bool = False) -> Trace:
     shown = path[-1]
     if trail:
         shown = np.concatenate([path, np.full_like(path[:1], np.nan)]).swapaxes(0, 1).reshape(-1, 2)
-    # As lists, the steps would take longer to copy and send than to compute.
-    packed = b64encode(path.transpose(2, 0, 1).astype("<f4").tobytes()).decode()
-    film = {"packed": packed, "steps": len(path), "trail": trail}
+    film = packed(path) | {"trail": trail}
     return _placed(shown) | {"meta": {"film": film}, "showlegend": False}

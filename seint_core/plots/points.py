@@ -1,6 +1,7 @@
 """A few hundred points in 2-D or 3-D, drawn by the same calls, for figures that explain the method."""
 
-from collections.abc import Sequence
+from base64 import b64encode
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,6 +29,11 @@ def segments(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
     """Straight lines as one path with gaps."""
     starts, ends = np.broadcast_arrays(starts, ends)
     return np.stack([starts, ends, np.full(starts.shape, np.nan)], axis=1).reshape(-1, starts.shape[1])
+
+
+def packed(path: np.ndarray) -> dict[str, Any]:
+    """(steps, n, 2) positions for the app to play. As lists they would take longer to send than to compute."""
+    return {"packed": b64encode(path.transpose(2, 0, 1).astype("<f4").tobytes()).decode(), "steps": len(path)}
 
 
 def unlike_in_size(pair: Pair) -> bool:
@@ -59,9 +65,10 @@ class Board:
             return cls(both.flat, pair.a.reach), cls(both.flat, pair.b.reach)
         return both, both
 
-    def _place(self, points: np.ndarray) -> Trace:
+    def _place(self, points: np.ndarray, form: Callable[[np.ndarray], Any] = np.ndarray.tolist) -> Trace:
+        """The browser moves a handle by writing into a list. Arrays are quicker to send."""
         if self.flat:
-            return {"type": "scatter", "x": points[:, 0].tolist(), "y": points[:, 1].tolist()}
+            return {"type": "scatter", "x": form(points[:, 0]), "y": form(points[:, 1])}
         return {"type": "scatter3d", **Frame(self.reach).place(points)}
 
     def dots(self, points: np.ndarray, paint: Paint | str, size: float | np.ndarray = 9) -> Trace:
@@ -77,7 +84,12 @@ class Board:
 
     def path(self, points: np.ndarray, colour: str, width: float = 1) -> Trace:
         line = {"color": colour, "width": width if self.flat else 1.5 * width}
-        return self._place(points) | {"mode": "lines", "line": line, "hoverinfo": "skip", "showlegend": False}
+        return self._place(points, np.ascontiguousarray) | {
+            "mode": "lines",
+            "line": line,
+            "hoverinfo": "skip",
+            "showlegend": False,
+        }
 
     def rings(self, features: Features, atoms: Sequence[float]) -> Trace:
         return self.path(ring_points(features, atoms, flat=len(features.centre) == 2), COLOUR_REFERENCE, 2)

@@ -7,7 +7,15 @@ from sklearn.metrics import confusion_matrix
 
 import seint_core as sc
 from seint_core.explore import hilbert_digits as digits
-from seint_core.explore.hilbert import Outlier, Peaks, Transport, evenly, outline_points
+from seint_core.explore.hilbert import (
+    Outlier,
+    Peaks,
+    Transport,
+    dragged,
+    evenly,
+    outline_pair,
+    outline_points,
+)
 from seint_core.hilbert.images import image_measure
 from seint_core.plots import hilbert as figures
 from seint_core.plots import hilbert_digits as digit_figures
@@ -74,3 +82,12 @@ def test_the_classifier_reads_digits_that_it_has_not_seen_wherever_they_are_draw
         digit_figures.confusion(trial, 400),
         digit_figures.pad(trial.images[0], "#000000", 200),
     )
+
+
+def test_a_drag_moves_one_point_or_one_set_and_leaves_the_shared_originals():
+    a, b = outline_pair("cat", "fish")
+    place, before = np.array([1.0, 2]), np.vstack([a, b])
+    assert np.flatnonzero((np.vstack(dragged(a, b, 40, place)) != before).any(axis=1)).tolist() == [40]
+    still, moved = dragged(a, b, len(before) + 1, place)
+    assert np.array_equal(still, a) and moved - place == pytest.approx(b - b.mean(axis=0))
+    assert np.array_equal(np.vstack([a, b]), before)

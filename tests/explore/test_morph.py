@@ -11,8 +11,7 @@ from seint_core.shapes.frames import turned
 
 
 def outlines(start, target):
-    goal = morph.as_outline(sc.gallery.get(target).vertices)
-    return morph.starting_outline(start, goal), goal
+    return [specimen.points for specimen in morph.outlines(start, target)]
 
 
 def test_seint_takes_one_path_for_every_pose_and_chamfer_does_not():

@@ -64,10 +64,7 @@ def show() -> None:
     with reader:
         _reader(trial)
     text.row_of(
-        [
-            text.reading(METHODS[name], 100 * each.accuracy, "%", "read rightly")
-            for name, each in trials.items()
-        ],
+        [text.share(METHODS[name], each.accuracy, "read rightly") for name, each in trials.items()],
         f"Trained on {10 * copies} digits and tested on {len(trial.labels)}. "
         "With so few, a gap of a few points may be luck.",
     )

@@ -11,8 +11,11 @@ from pages.widgets.hilbert.choices import BANDWIDTHS, EPSILONS
 from seint_core.explore import hilbert_digits as digits
 from seint_core.plots.hilbert_digits import pad as pad_figure
 
-_MOST_STROKE_POINTS = 200
-_MOST_STROKES = 30
+TERMS = {
+    "Kernel": "The rule that sets the cost of each route from its length.",
+    "Bandwidth": "The length that the kernel counts as far. The slider gives it in median distances within a set.",
+    "Epsilon": "The price of a sharp plan. More of it blurs the plan, and takes fewer iterations.",
+}
 
 
 def slider(*arguments: Any, **options: Any) -> float:
@@ -44,9 +47,7 @@ def pad(slot: str, title: str, image: np.ndarray, colour: str, height: int) -> N
 
     def hear(event: live.Event) -> None:
         if event["gesture"] == "stroke" and len(points := event["points"]) > 1:
-            kept = np.linspace(0, len(points) - 1, min(len(points), _MOST_STROKE_POINTS)).astype(int)
-            earlier = own.things().get(slot, [])[1 - _MOST_STROKES :]
-            own.things()[slot] = [*earlier, np.array(points, dtype=float)[kept]]
+            own.things()[slot] = digits.with_stroke(own.things().get(slot, []), points)
 
     with st.container(key=f"{slot}-frame"):
         titled(title, pad_figure(image, colour, height), slot, listener=hear, sketching=True)

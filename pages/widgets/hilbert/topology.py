@@ -2,11 +2,10 @@
 
 import streamlit as st
 
-from pages.widgets import text
+from pages.widgets import live, text
 from pages.widgets.hilbert import controls
 from pages.widgets.hilbert.choices import HEAT_TIMES
 from pages.widgets.picker import pick_shapes
-from pages.widgets.settings import bound
 from pages.widgets.sharing import drawn, shared
 from seint_core.explore.hilbert import Peaks
 from seint_core.plots import hilbert as figures
@@ -27,7 +26,7 @@ def show() -> None:
     *pickers, slider = st.columns(3)
     picked = pick_shapes(("runner", "chair"), pickers)
     with slider:
-        time = st.select_slider("Time for the heat to spread", HEAT_TIMES, **bound("heat"))
+        time = live.steps("Time for the heat to spread", "heat", HEAT_TIMES, text.number)
     *views, chart = st.columns(3)
     a, b = shared("peaks a", Peaks.of, picked.a, time), shared("peaks b", Peaks.of, picked.b, time)
     limits = figures.heat_limits(a, b)
@@ -44,11 +43,9 @@ def show() -> None:
             "Their persistence diagrams", drawn("diagrams", figures.diagrams, a, b, limits), "diagrams"
         )
     result = shared("diagram divergence", Peaks.divergence, a, b)
-    remark = "between the diagrams" if result.converged else "NOT converged"
+    remark = "between the diagrams" if result.converged else "not converged"
     text.row_of(
-        [
-            text.reading("Divergence", result.value, remark=remark),
-        ],
+        [text.reading("Divergence", result.value, remark=remark)],
         "On raw coordinates the divergence changes when a shape is turned. Heat flows along the surface, so between "
         "diagrams it ignores pose, size, mirroring and bending. Try the helix against the mirrored helix.",
     )

@@ -5,7 +5,7 @@ import functools
 import numpy as np
 import streamlit as st
 
-from pages.widgets import live, own, text
+from pages.widgets import live, own, sketch, text
 from pages.widgets.hilbert import controls
 from pages.widgets.hilbert.choices import EXAMPLES
 from pages.widgets.settings import bound, write_address
@@ -29,10 +29,7 @@ KERNEL_NOTES = {
 }
 TERMS = {
     "Plan": "How much mass goes from each point of A to each point of B. Stronger lines carry more.",
-    "Kernel": "The rule that sets the cost of each route from its length.",
-    "Bandwidth": "The length that the kernel counts as far. The slider gives it in median distances within the "
-    "sets.",
-    "Epsilon": "The price of a sharp plan. More of it blurs the plan, and takes fewer iterations.",
+    **controls.TERMS,
     "KL": "The Kullback-Leibler divergence: how much sharper the plan is than one that spreads every point "
     "evenly.",
     "Bias": "The price of sharpness makes even a set against itself cost something. Debias takes that off.",
@@ -66,9 +63,9 @@ def _pick_examples() -> bool:
         st.selectbox(
             f"{'Digit' if drawn else 'Outline'} {side}",
             range(10) if drawn else gallery.OUTLINES,
-            format_func=f"{side}: {{}}".format,
+            format_func=functools.partial(sketch.option, side),
             label_visibility="collapsed",
-            width=110,
+            width=130,
             **bound(f"digit-{side.lower()}" if drawn else outline, undo),
         )
     own.undo_button("Undo my changes", *(PADS if drawn else [MOVED]))
@@ -84,7 +81,7 @@ def _median(pair: list[Weighted]) -> float:
 
 def _show_readings(transport: Transport, kernel: str) -> None:
     result = transport.result
-    verdict = "converged" if result.converged else "NOT converged: raise epsilon"
+    verdict = "converged" if result.converged else "not converged: raise epsilon"
     readings = [
         text.reading(
             "Divergence", result.value, remark="debiased" if result.self_terms else "the paper's equation 8"
@@ -140,7 +137,7 @@ def show() -> None:
     with right:
         costs, masses = st.columns(2)
         with costs:
-            ceiling = 2 if kernel in ("gaussian", "laplacian") else None
+            ceiling = 2 if kernel in ("gaussian", "laplacian") else None  # A fixed scale, where there is one.
             controls.titled(
                 "The cost of each route", figures.matrix(transport.costs, "cost", ceiling), "costs"
             )

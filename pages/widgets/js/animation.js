@@ -1,4 +1,6 @@
 // Plays the `meta.frames` of a 2-D trace in a loop, resting at each end and under the pointer.
+import { axesOf } from "./film.js";
+
 const MOVE_MS = 2000;
 const REST_MS = 900;
 
@@ -12,7 +14,7 @@ export class Animation {
 
   before({ data }) {
     const trace = data.find((candidate) => candidate.meta?.frames);
-    if (trace && this.#playing) for (const axis of "xy") trace[axis] = trace.meta.frames[axis][this.#frame];
+    if (trace && this.#playing) [trace.x, trace.y] = axesOf(trace.meta.frames).map((steps) => steps[this.#frame]);
   }
 
   after() {
@@ -29,7 +31,7 @@ export class Animation {
       const now = performance.now();
       if (!element.matches(":hover")) elapsed = (elapsed + now - before) % (MOVE_MS + 2 * REST_MS);
       before = now;
-      const { x, y } = plot.data[index].meta.frames;
+      const [x, y] = axesOf(plot.data[index].meta.frames);
       const frame = Math.round((x.length - 1) * Math.min(1, Math.max(0, (elapsed - REST_MS) / MOVE_MS)));
       if (frame !== this.#frame || plot.data[index].x !== x[frame]) Plotly.restyle(plot, { x: [x[frame]], y: [y[frame]] }, index);
       this.#frame = frame;

@@ -7,7 +7,7 @@ const LENGTH_MS = 7000;
 
 const unpacked = new WeakMap();
 
-function axesOf(film) {
+export function axesOf(film) {
   if (!unpacked.has(film)) {
     const values = new Float32Array(Uint8Array.from(atob(film.packed), (letter) => letter.charCodeAt(0)).buffer);
     const count = values.length / (2 * film.steps);

@@ -1,5 +1,6 @@
 """What the Morph page says. Every verdict is chosen by what the flow did, not by which example it is."""
 
+from pages.widgets.text import percent
 from seint_core.explore.morph import POINTS, STEPS, Flow
 
 _ROUNDING = 1e-20
@@ -20,8 +21,8 @@ TERMS = {
     "Loss": "A number that training tries to make small. Chamfer's is the mean squared distance to the other "
     "outline's nearest point.",
     "Flow": f"The loss's gradient says which way each of the {POINTS} points should move. Both sides take "
-    f"{STEPS} such steps, with momentum. Neighbours share their gradients, so the outline stays a curve. A turn "
-    "cannot change SEINT's loss, so only Chamfer's flow is run again.",
+    f"{STEPS} such steps, with momentum. Neighbours share their gradients, so the outline stays a curve.",
+    "Turn": "It cannot change SEINT's loss, so only Chamfer's flow is run again.",
     "Gap": "A separate check: the mean distance between the two outlines, once the target is laid on the "
     "result.",
     "Travel": "How far the average point ends from its start. Like the gap, it is a share of the target's "
@@ -49,7 +50,7 @@ def seint_verdict(flow: Flow, name: str) -> str:
             "the target from some other shapes, and the cloud found one."
         )
     return (
-        f"The loss is down to {flow.losses[-1] / flow.losses[0]:.2%} of its start, yet this is not the target. "
+        f"The loss is down to {percent(flow.losses[-1] / flow.losses[0])} of its start, yet this is not the target. "
         f"{name} alone holds a shape only loosely, which is why training adds it to another loss."
     )
 
