@@ -25,7 +25,8 @@ def main() -> None:
         st.Page("pages/hilbert.py", title="Hilbert", icon=":material/blur_on:"),
         st.Page("pages/morph.py", title="Morph", icon=":material/animation:"),
     ]
-    run_page(st.navigation(pages, position="top"))
+    page = st.navigation(pages, position="top")
+    run_page(page, with_editor=page.title != "Hilbert")
 
 
 # Not from a page: threadpoolctl keeps the thread that calls it, and with it that session's uploads.

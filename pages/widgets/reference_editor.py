@@ -41,13 +41,18 @@ def check_backend() -> None:
         st.session_state.update({"backend": "auto", "editor message": f"The GPU cannot be used: {problem}."})
 
 
-def reference_editor(pair: Pair) -> None:
+def open_sidebar() -> None:
+    """Before the page is worked out: a sidebar that came last would push it all aside."""
     with st.sidebar:
         st.header("References", anchor=False)
         text.small(
             "SEINT probes both shapes with each reference: a few radii, called its atoms. They are in units of a "
             "shape's root-mean-square (RMS) radius."
         )
+
+
+def reference_editor(pair: Pair) -> None:
+    with st.sidebar:
         from_file = (references.FROM_FILE,) if "references" in own.things() else ()
         _switch(
             "Preset",
