@@ -27,8 +27,10 @@ STUDENT = """async ([seed, pause]) => {
     const sleep = (ms) => new Promise((resume) => setTimeout(resume, ms));
     window.log = { seconds: [], signs: [], errors: [] };
     let sign;
-    addEventListener("animationstart", ({ animationName }) => {
-        if (animationName === "working") sign ??= performance.now();
+    // The event can be late, but the bar is drawn off the page's own thread, by the animation's clock.
+    addEventListener("animationstart", () => {
+        const bar = document.getAnimations().find((one) => one.animationName === "working");
+        if (bar?.startTime) sign ??= bar.startTime + bar.effect.getTiming().delay;
     });
     const controls = `.range input:enabled:not([aria-label=Step]),
         [data-testid=stButtonGroup] button[data-variant]:enabled:not([aria-checked=true], [aria-pressed=true])`;
@@ -46,7 +48,7 @@ STUDENT = """async ([seed, pause]) => {
         } else control.click();
         if (await Promise.race([answer, sleep(60000)])) log.seconds.push((performance.now() - start) / 1000);
         else log.errors.push(`No answer to ${control.ariaLabel ?? control.innerText}`);
-        log.signs.push(((sign ?? performance.now()) - start) / 1000);
+        log.signs.push(((sign > start ? sign : performance.now()) - start) / 1000);
         for (const error of document.querySelectorAll("[data-testid=stException], .notice.error"))
             log.errors.push(error.innerText);
     }
