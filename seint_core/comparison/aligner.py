@@ -82,7 +82,12 @@ class Aligner:
         for gauge, field in zip(placement.gauges, placement.deviation.sides, strict=True):
             own = gauge.own
             if isinstance(own, Cloud) and own.sampled:
-                strays = find_strays(gauge, field.values, tolerance)
+                distances = np.zeros(len(own.places))
+                distances[~own.aside] = np.abs(field.values)
+                if own.aside.any():
+                    distances[own.aside] = gauge.distances(own.into_frame(own.places[own.aside]))
+                # The margin is for the next search, which shifts the pose and the tolerance a little.
+                strays = find_strays(own, distances > 0.9 * tolerance)
                 own = own.without(strays).as_samples() if (strays != own.aside).any() else own
             surfaces.append(own)
         return surfaces

@@ -108,7 +108,7 @@ class Comparison:
 
     def length(self, value: float) -> str:
         """A length with its unit. The rounding noise of a copy reads better as 0 than as 3e-14."""
-        negligible = 1e-4 * min(self.tolerance or 0, 1e-3 * max(self.statistics[0].size))
+        negligible = 1e-3 * min(self.tolerance or 0, 1e-3 * max(self.statistics[0].size))
         return wording.quantity(value if abs(value) > negligible else 0, self.unit)
 
     def section(self, axis: str, position: float) -> Section:
@@ -116,7 +116,12 @@ class Comparison:
         check_choice("axis", axis, AXES)
         if not isinstance(position, Real) or not math.isfinite(position):
             raise OptionError(f"position must be a finite number, not {position!r}.")
-        shapes = self.a, self.placed().aligned
+        placement = self.placed()
+        # A cloud's measured points are all of it but its strays.
+        shapes = (
+            Shape(field.points) if shape.faces is None else shape
+            for shape, field in zip((self.a, placement.aligned), placement.deviation.sides, strict=True)
+        )
         return Section(axis, float(position), *(outline(shape, axis, float(position)) for shape in shapes))
 
     def viewpoint(self, region: Region) -> np.ndarray:

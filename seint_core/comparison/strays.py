@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from seint_core.comparison.gauge import Gauge
 from seint_core.comparison.surfaces import Cloud
 from seint_core.comparison.surfaces.base import thinned
-from seint_core.comparison.surfaces.cloud import neighbours, tree_of
+from seint_core.comparison.surfaces.cloud import neighbours, spreads, tree_of
 
 # A point's patch reaches to its neighbour of this rank. One sample in 16,000 is alone in a typical patch.
 _PATCH = 10
 # More points than this together are a surface, however many strays there are.
 _LARGEST_GROUP = 4
 _UNLIKELY = 0.02
+_FORMATION = 8
 # Strays that fill the space round a thin part fall near it up to this many times as often as clear of it.
 _NEAR_PER_CLEAR = 3
 
@@ -25,38 +25,54 @@ def outlying(cloud: Cloud) -> np.ndarray:
     return neighbours(tree, cloud.places, [_LARGEST_GROUP + 1])[0][:, 0] > far
 
 
-def find_strays(gauge: Gauge, measured: np.ndarray, tolerance: float) -> np.ndarray:
-    """Which of a scan's places are strays, given the deviations `measured` at those it has kept.
+def find_strays(cloud: Cloud, off: np.ndarray) -> np.ndarray:
+    """(n,) which of a scan's places are strays, of those that are `off` the other shape.
 
-    A stray is off the other shape and alone in its patch. One that is close enough to the rest to have
-    hit a small feature counts as a change, unless the scan has enough clear strays to explain it.
+    A stray is alone in its patch. A point that is close enough to others to have hit a small feature
+    counts as a change, unless the scan has enough lone strays to explain it.
     """
-    cloud: Cloud = gauge.own  # type: ignore[assignment]
-    points = cloud.into_frame(cloud.places)
-    off = np.zeros(len(points), dtype=bool)
-    off[~cloud.aside] = np.abs(measured) > tolerance
-    if cloud.aside.any():
-        off[cloud.aside] = gauge.distances(points[cloud.aside]) > tolerance
     if not off.any() or (~off).sum() <= _PATCH:
         return off & cloud.aside
-    on, points = tree_of(points[~off]), points[off]
+    points, dimension = cloud.places[off], cloud.shape.dimension
     gaps, company = neighbours(tree_of(points), points, list(range(2, _LARGEST_GROUP + 2)))
-    typical = np.median(neighbours(on, thinned(on.data, 1024), [_PATCH + 1])[0])
-    # Only the few that are not in a crowd need their own patch measured.
-    few = np.flatnonzero(gaps[:, -1] > typical)
-    heights, patches = np.zeros(len(points)), np.full(len(points), typical)
-    heights[few], feet = neighbours(on, points[few], 1)
-    patches[few] = neighbours(on, on.data[feet], [_PATCH + 1])[0][:, 0].clip(typical)
+    heights, patches = _standing(points, cloud.places[~off], gaps[:, -1])
     together = gaps <= patches[:, None]
+    # A missing neighbour has the index one past the end.
     counts = np.append(1 + together.sum(axis=1), 0)
     sizes = np.maximum(counts[:-1], (counts[company] * together).max(axis=1))
-    clear = heights > patches
-    strays = clear & (sizes == 1)
+    clear, single = heights > patches, sizes == 1
+    strays = clear & single
     if strays.sum() > 1:
-        small = sizes <= _chance_size(gaps[sizes == 1, 0] / patches[sizes == 1], cloud.shape.dimension)
-        strays |= small & (clear | ((small & ~clear).sum() <= _NEAR_PER_CLEAR * (strays.sum() - 1)))
-    off[off] = strays
-    return off
+        small = sizes <= _chance_size(gaps[single, 0] / patches[single], dimension)
+        explained = (small & ~clear).sum() <= _NEAR_PER_CLEAR * (strays.sum() - 1)
+        strays |= small & (clear | explained)
+    strays[strays] = ~_in_formation(points[strays, :dimension])
+    found = np.zeros_like(off)
+    found[off] = strays
+    return found
+
+
+def _standing(points: np.ndarray, surface: np.ndarray, room: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """How far each point is from those of `surface`, and how far a patch reaches there.
+
+    A point with less `room` than a typical patch is in a crowd, and need not be measured.
+    """
+    tree = tree_of(surface)
+    typical = np.median(neighbours(tree, thinned(surface, 1024), [_PATCH + 1])[0])
+    heights, patches, few = np.zeros(len(points)), np.full(len(points), typical), room > typical
+    heights[few], feet = neighbours(tree, points[few], 1)
+    patches[few] = neighbours(tree, surface[feet], [_PATCH + 1])[0][:, 0].clip(typical)
+    return heights, patches
+
+
+def _in_formation(points: np.ndarray) -> np.ndarray:
+    """Which points lie along a sheet or a wire, and so sample something, however thinly."""
+    if len(points) < _FORMATION:
+        return np.zeros(len(points), dtype=bool)
+    thickness, *_, length = spreads(points[neighbours(tree_of(points), points, _FORMATION)[1]]).T
+    flat = thickness < 0.05 * length
+    # A group or two may be flat by chance.
+    return flat & (flat.sum() >= _FORMATION)
 
 
 def _chance_size(gaps: np.ndarray, dimension: int) -> int:

@@ -20,11 +20,13 @@ def viewpoint(placement: Placement, region: Region) -> np.ndarray:
     heights, angles = 1 - 2 * steps / _DIRECTIONS, steps * np.pi * (3 - 5**0.5)
     ring = np.sqrt(1 - heights**2)
     directions = np.column_stack([ring * np.cos(angles), ring * np.sin(angles), heights])
-    # A slight liking for the outside, and for looking down, settles ties and clouds.
-    seen = 0.1 * directions @ (placement.gauges[0].back(np.array(region.centre)) + [0, 0, 1])
-    for gauge, painted in zip(placement.gauges, placement.painted, strict=True):
+    # A liking for the outside settles clouds. One for looking down shows a through hole from above.
+    seen = 0.1 * directions @ (placement.gauges[0].back(np.array(region.centre)) + [0, 0, 2.5])
+    for own, other, painted in zip(placement.gauges, placement.gauges[::-1], placement.painted, strict=True):
         inside = lengths(painted.shape.vertices - region.centre) <= 1.5 * region.radius
         marked = np.flatnonzero(inside & (np.abs(painted.values) > 0.2 * abs(region.peak)))
+        # A cloud hides nothing, but the mesh beside it shows which side is open.
+        gauge = own if isinstance(own.own, Mesh) else other
         if isinstance(gauge.own, Mesh) and len(marked):
             points = gauge.back(painted.shape.vertices[thinned(marked, _POINTS)])
             rays = directions @ gauge.out[:3, :3] / scales(gauge.out)

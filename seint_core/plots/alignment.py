@@ -33,13 +33,13 @@ def _centre(comparison: Comparison, region: Region, frame: Frame) -> dict[str, f
 
 
 def _labels(comparison: Comparison, frame: Frame) -> list[dict[str, Any]]:
-    """Numbered pins on the worst regions, since a small one is easy to miss."""
+    """Numbered pins on the worst regions, since a small one is easy to miss. The worst is drawn last, on top."""
     look = {"ax": 22, "ay": -34, "arrowhead": 0, "standoff": 5, "arrowwidth": 1.5, "borderpad": 3}
     look_colours = {"arrowcolor": _PIN, "bgcolor": _PIN, "font": {"color": "white", "size": 13}}
     return [
         _centre(comparison, region, frame) | look | look_colours | {"text": f" {number} "}
         for number, region in enumerate(comparison.regions[:_MOST_PINS], 1)
-    ]
+    ][::-1]
 
 
 def _scenes(comparison: Comparison, frame: Frame, contents: list[list[Trace]]) -> list[go.Figure]:

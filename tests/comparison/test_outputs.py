@@ -106,6 +106,8 @@ def test_the_views_open_facing_the_worst_change():
     block = Manifold.cube((60, 40, 20), center=True)
     result = compare(shape_of(block), shape_of(block - pit((5, 5, -10), 3) - pit((0, -20, 0))))
     assert all(view.layout.scene.camera.eye.z < -0.7 for view in (*deviation_views(result), overlay(result)))
+    bump = scan(shape_of(block + pit((5, 5, -10), 5)), 3000, np.random.default_rng(0))
+    assert overlay(compare(result.a, bump)).layout.scene.camera.eye.z < 0
     assert overlay(compare(result.a, result.a)).layout.scene.camera.eye.z > 0
 
 

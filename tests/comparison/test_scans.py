@@ -21,6 +21,7 @@ def test_a_stray_point_is_set_aside_counted_and_said(height, rng):
     assert result.sentence.endswith(" One stray point of B was set aside.")
     assert result.to_dict()["stray_counts"] == {"a": 0, "b": 1}
     assert result.strays[1][0] == pytest.approx([0, 0, height], abs=height / 100)
+    assert np.abs(result.section("x", 0).b).max() < 21
     assert (result.statistics[1].vertices, len(result.aligned.vertices)) == (4001, 4001)
 
 
@@ -40,6 +41,12 @@ def test_strays_near_the_surface_go_with_the_rest_but_a_feature_stays(rng):
 def test_one_point_that_may_have_hit_a_small_feature_is_a_change(rng):
     result = compare(BLOCK, plus(scan(BLOCK, 4000, rng), [[0, 0, 11], [0, 0, 90]]))
     assert (result.verdict, result.region_count, len(result.strays[1])) == ("different", 1, 1)
+
+
+def test_a_thinly_sampled_wire_is_no_row_of_strays(rng):
+    wire = np.outer(np.arange(2, 12) * 9, [0, 0, 1]) + 0.02 * rng.normal(size=(10, 3))
+    result = compare(BLOCK, plus(scan(BLOCK, 4000, rng), wire))
+    assert (result.verdict, len(result.strays[1])) == ("different", 0)
 
 
 def test_a_lone_point_on_the_other_shape_is_no_stray(rng):

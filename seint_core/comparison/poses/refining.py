@@ -45,11 +45,9 @@ class Match:
         slopes = _slopes(places[touching], directions[touching], True)[:, : 6 + scaling]
         stiffness, motions = np.linalg.eigh(slopes.T @ slopes / len(slopes))
         motions = np.pad(motions.T[stiffness < _SLACK][:2], [(0, 0), (0, 1 - scaling)])
+        turns, shifts, growths = motions[:, None, :3], motions[:, 3:6], motions[:, 6, None, None]
         generators = np.zeros((len(motions), 4, 4))
-        generators[:, :3, :3] = np.cross(np.eye(3), motions[:, None, :3]) + motions[
-            :, 6, None, None
-        ] * np.eye(3)
-        generators[:, :3, 3] = motions[:, 3:6]
+        generators[:, :3, :3], generators[:, :3, 3] = np.cross(np.eye(3), turns) + growths * np.eye(3), shifts
         return generators
 
     def refine(self, poses: np.ndarray, reaches: np.ndarray, *, scaling: bool) -> np.ndarray:

@@ -91,9 +91,8 @@ class Cloud(Surface):
         if (reaches[1:] / reaches[:-1]).max() > 4 ** (1 / (self.shape.dimension - 0.4)):
             return True
         # On a chunky part, a sparse scan's faces are too close for that, but six neighbours often lie flat.
-        around = self.vertices[self._neighbours(self.points(1024), 6)[1]]
-        spreads = np.linalg.svd(around - around.mean(axis=1, keepdims=True), compute_uv=False)
-        return self.shape.dimension == 3 and bool((spreads[:, 2] < _FLAT * spreads[:, 1]).mean() > 0.25)
+        thickness, width, _ = spreads(self.vertices[self._neighbours(self.points(1024), 6)[1]]).T
+        return self.shape.dimension == 3 and bool((thickness < _FLAT * width).mean() > 0.25)
 
     @property
     def is_bonded(self) -> bool:
@@ -135,6 +134,11 @@ class Cloud(Surface):
 
     def _neighbours(self, points: np.ndarray, ranks: int | list[int]) -> tuple[np.ndarray, np.ndarray]:
         return neighbours(self._tree, points, ranks)
+
+
+def spreads(groups: np.ndarray) -> np.ndarray:
+    """(n, p) how far each of (n, k, p) groups spreads along its own axes, least first."""
+    return np.linalg.svd(groups - groups.mean(axis=1, keepdims=True), compute_uv=False)[:, ::-1]
 
 
 def tree_of(points: np.ndarray) -> "KDTree":
