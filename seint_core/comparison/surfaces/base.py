@@ -132,7 +132,7 @@ def welded(vertices: np.ndarray, indices: np.ndarray) -> tuple[np.ndarray, np.nd
     from scipy.spatial import KDTree
 
     used = np.bincount(indices.ravel(), minlength=len(vertices)) > 0
-    points, distinct = weld(vertices[used])
+    points, distinct = weld(vertices if used.all() else vertices[used])
     order = KDTree(points, balanced_tree=False, compact_nodes=False).indices
     return points[order], np.argsort(order)[distinct][used.cumsum() - 1][indices].astype(np.int64, copy=False)
 
