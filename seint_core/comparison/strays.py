@@ -10,6 +10,7 @@ from seint_core.comparison.surfaces.cloud import neighbours, spreads, tree_of
 _PATCH = 10
 # More points than this together are a surface, however many strays there are.
 _LARGEST_GROUP = 4
+# A group is a change if chance would give fewer like it than this in a scan.
 _UNLIKELY = 0.02
 _FORMATION = 8
 # Strays that fill the space round a thin part fall near it up to this many times as often as clear of it.
@@ -43,7 +44,8 @@ def find_strays(cloud: Cloud, off: np.ndarray) -> np.ndarray:
     clear, single = heights > patches, sizes == 1
     strays = clear & single
     if strays.sum() > 1:
-        small = sizes <= _chance_size(gaps[single, 0] / patches[single], dimension)
+        alike = np.where(clear, strays.sum(), max(1, (single & ~clear).sum()))
+        small = alike * _chances(gaps / patches[:, None], sizes, dimension) > _UNLIKELY
         explained = (small & ~clear).sum() <= _NEAR_PER_CLEAR * (strays.sum() - 1)
         strays |= small & (clear | explained)
     strays[strays] = ~_in_formation(points[strays, :dimension])
@@ -75,7 +77,8 @@ def _in_formation(points: np.ndarray) -> np.ndarray:
     return flat & (flat.sum() >= _FORMATION)
 
 
-def _chance_size(gaps: np.ndarray, dimension: int) -> int:
-    """The largest group that strays would form by chance, from the gaps between lone ones, in patches."""
-    per_patch = np.log(2) / np.median(gaps) ** dimension
-    return int((len(gaps) * per_patch ** np.arange(_LARGEST_GROUP) > _UNLIKELY).sum())
+def _chances(gaps: np.ndarray, sizes: np.ndarray, dimension: int) -> np.ndarray:
+    """How likely a stray is to fall in a group as large and as tight as each point's. `gaps` are in patches."""
+    per_patch = np.log(2) / np.median(gaps[sizes == 1, 0]) ** dimension
+    reaches = gaps[np.arange(len(gaps)), sizes - 2].clip(max=1)
+    return (per_patch * reaches**dimension) ** (sizes - 1) * (sizes <= _LARGEST_GROUP)
