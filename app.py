@@ -29,7 +29,6 @@ def main() -> None:
     run_page(page, with_editor=page.title != "Hilbert")
 
 
-# Not from a page: threadpoolctl keeps the thread that calls it, and with it that session's uploads.
 keep_blas_single_threaded()
 # With a callable, Streamlit does not mistake pages/ for its older kind of navigation.
 app = st.App(main, routes=routes(), middleware=[Middleware(with_cookie)])

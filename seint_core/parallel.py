@@ -34,6 +34,12 @@ class _Budget(threading.local):
 _budget = _Budget()
 
 
+class cached_property(functools.cached_property[Result]):
+    """Python 3.11's has one lock for all instances, so that one user's long job would hold up everyone's."""
+
+    lock = property(lambda _: contextlib.nullcontext(), lambda *_: None)
+
+
 def thread_count(operations: float, xp: Namespace = np) -> int:
     """How many threads a job gains from. A GPU gets one: its device and stream belong to the caller."""
     return max(1, min(_budget.cores, int(operations / _OPERATIONS_PER_THREAD))) if xp is np else 1
@@ -99,7 +105,7 @@ class _Blas:
         self._users = 0
         self._limit: Any = None
 
-    @functools.cached_property
+    @cached_property
     def _controller(self) -> Any:
         from threadpoolctl import ThreadpoolController
 
@@ -110,6 +116,7 @@ class _Blas:
         with self._lock:
             if not self._users:
                 self._limit = self._controller.limit(limits=1)
+                self._hand_over()
             self._users += 1
         try:
             yield
@@ -118,6 +125,12 @@ class _Blas:
                 self._users -= 1
                 if not self._users:
                     self._limit.restore_original_limits()
+                    self._hand_over()
+
+    def _hand_over(self) -> None:
+        """threadpoolctl 3.8 heeds only the first thread to set a limit, until that one leaves a `with`."""
+        with self._controller.limit():
+            pass
 
 
 _blas = _Blas()

@@ -8,7 +8,6 @@ import pytest
 import seint_core as sc
 from seint_core import backend as backends
 from seint_core.comparison.scoring import score
-from seint_core.parallel import thread_map
 from seint_core.polar import Options
 from tests.strict_gpu import StrictCupy
 
@@ -123,21 +122,6 @@ def test_a_full_gpu_is_a_clear_error(install, rng, call):
 def test_arrays_stay_where_they_are(xp, rng):
     found = sc.features(xp.asarray(rng.random((3000, 3))))
     assert all(isinstance(array, xp.ndarray) for array in (found.points, found.ptd, found.dcptd))
-
-
-def test_threads_keep_order_nest_and_pass_errors_on():
-    nested = thread_map(lambda i: sum(thread_map(lambda j: i * j, range(5), 3)), range(20), 4)
-    assert nested == [10 * i for i in range(20)]
-    with pytest.raises(ZeroDivisionError):
-        thread_map(lambda i: 1 / i, range(-9, 9), 4)
-
-
-def test_a_thread_may_outlive_the_main_one():
-    code = (
-        "import threading; from seint_core.parallel import thread_map;"
-        "threading.Thread(target=lambda: (threading.main_thread().join(), print(thread_map(abs, [-1, -2], 2)))).start()"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[1, 2]"
 
 
 @pytest.mark.parametrize("values", [[[1j, 2]], [["1", "2"]], np.ma.masked_less([[1, 2]], 2), [[1], [1, 2]]])

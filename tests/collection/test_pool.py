@@ -57,6 +57,18 @@ def test_closing_stops_a_shape_in_mid_work():
     assert not any(map(psutil.pid_exists, helpers))
 
 
+def test_a_paused_survey_gives_its_helpers_up_and_goes_on(monkeypatch):
+    monkeypatch.setattr(pool, "IDLE_SECONDS", 0.1)
+    outcomes = survey(CLOUDS, where)
+    first = [next(outcomes) for _ in range(15)]
+    helpers = [psutil.Process(pid) for pid in {outcome.value[1] for outcome in first} - {os.getpid()}]
+    assert helpers
+    assert pool._places.acquire(timeout=30) and pool._places.acquire(timeout=30)
+    assert not any(helper.is_running() for helper in helpers)
+    pool._places.release(2)
+    assert [outcome.error for outcome in [*first, *outcomes]] == [None] * 40
+
+
 def test_a_fault_in_a_helper_reaches_the_caller():
     with pytest.raises(AttributeError, match="colour"):
         list(survey(CLOUDS, fail_on_thirty))

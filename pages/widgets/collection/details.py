@@ -1,7 +1,7 @@
 """The closer looks under the map. Only the one on show is worked out."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 import streamlit as st
 
@@ -9,11 +9,15 @@ from pages.widgets import live, text
 from pages.widgets.collection.choices import TABS
 from pages.widgets.collection.picks import Picks
 from pages.widgets.settings import bound, remember
+from pages.widgets.sharing import shared
 from pages.widgets.work import Work
 from seint_core.collection.exports import csv_pieces, group_lines, map_lines, matrix_lines, ranking_lines
 from seint_core.collection.mapping import Map
 from seint_core.collection.neighbours import clustered
+from seint_core.collection.reading.catalogue import Catalogue
+from seint_core.collection.reading.survey import reopen
 from seint_core.collection.result import Collection
+from seint_core.formats.records import Columns
 from seint_core.plots.collection import heat_figure, shepard_figure
 from seint_core.plots.theme import COLOUR_PLAIN
 from seint_core.plots.thumbnails import thumbnail
@@ -41,18 +45,20 @@ def show_details(picks: Picks, placed: Map) -> None:
             _quality(picks.collection, placed)
 
 
+def _pictures(source: Catalogue, columns: Columns) -> Callable[[str], bytes]:
+    shape = reopen(source, columns=columns)
+    return lru_cache(_PICTURES_KEPT)(lambda name: thumbnail(shape(name), COLOUR_PLAIN))
+
+
 def _cards(picks: Picks, row: str, cards: Sequence[tuple[str, float | None]], side: str) -> None:
     """Shapes by name, each with a distance if it has one, and a button that makes it A or B."""
-    collection, pictures = picks.collection, remember("thumbnails", picks.study, dict[str, bytes])
+    collection = picks.collection
+    picture = shared("thumbnails", _pictures, picks.study.source, picks.study.columns)
     with st.container(horizontal=True, key=f"cards-{row}"):
         for number, (name, distance) in enumerate(cards[:_CARDS]):
-            if name not in pictures:
-                if len(pictures) >= _PICTURES_KEPT:
-                    pictures.clear()
-                pictures[name] = thumbnail(picks.study.shape(name), COLOUR_PLAIN)
             with st.container(width=150, gap="xsmall"):
                 text.card(
-                    pictures[name],
+                    picture(name),
                     name,
                     "" if distance is None else f"{text.number(distance)} {collection.unit}",
                 )
@@ -145,8 +151,7 @@ def _odd_ones(picks: Picks) -> None:
         "The shapes in order of the distance to their nearest neighbour, furthest first."
         + sized * collection.sees_size
     )
-    with st.spinner("Finding each shape's nearest…"):
-        odd = collection.odd_ones(len(collection))
+    odd = collection.odd_ones(len(collection))
     with st.container(horizontal=True, vertical_alignment="center"):
         _download("All of them", "odd-ones.csv", partial(ranking_lines, odd))
         start = _pager("Shapes", len(odd), 2 * _CARDS)

@@ -35,7 +35,7 @@ class Member:
     path: str | None = None
 
 
-@dataclass
+@dataclass(eq=False)
 class Catalogue:
     """The members of a collection, its label tables by name, and notes on the files passed over."""
 

@@ -22,6 +22,8 @@ from seint_core.parallel import CORES, on_one_core
 COUNT = min(CORES, 16)
 # A few times what a helper takes to start.
 THREAD_SECONDS = 1.0
+# After this long without a job, as when a user has pressed Stop, the helpers make room for others'.
+IDLE_SECONDS = 5.0
 
 _START = f"import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); import {__name__} as m; m.serve()"
 # Without the second, glibc returns each shape's arrays to the system and faults them in again.
@@ -83,9 +85,10 @@ class _Pool:
         self._function = function
         self._threads = ThreadPoolExecutor(COUNT, thread_name_prefix="seint-collection")
         self._helpers: dict[int, _Helper] = {}
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()  # The collector may close an abandoned pool from any thread.
         self._started = time.monotonic()
-        self._submitted = 0
+        self._submitted = self._finished = 0
+        self._idle: threading.Timer | None = None
         self._can_help = COUNT > 1
         self._closed = False
 
@@ -94,7 +97,9 @@ class _Pool:
 
     def submit(self, job: Any, size: int) -> Callable[[], Any]:
         self._submitted += 1
-        return self._threads.submit(self._run, job, self._submitted).result
+        future = self._threads.submit(self._run, job, self._submitted)
+        future.add_done_callback(self._count_finished)
+        return future.result
 
     def close(self) -> None:
         with self._lock:
@@ -104,6 +109,21 @@ class _Pool:
         self._threads.shutdown(cancel_futures=True)
         for helper in self._helpers.values():
             helper.close()
+
+    def _count_finished(self, _: object) -> None:
+        with self._lock:
+            self._finished += 1
+            if self._helpers and self._finished == self._submitted and not self._closed:
+                if self._idle:
+                    self._idle.cancel()
+                self._idle = threading.Timer(IDLE_SECONDS, self._dismiss)
+                self._idle.daemon = True
+                self._idle.start()
+
+    def _dismiss(self) -> None:
+        with self._lock:
+            while self._helpers and self._finished == self._submitted and not self._closed:
+                self._helpers.popitem()[1].close()
 
     def _run(self, job: Any, number: int) -> Any:
         long = time.monotonic() - self._started >= THREAD_SECONDS and self._submitted - number >= 2 * COUNT
