@@ -22,7 +22,7 @@ from benchmarks.harness import (
     process_peak_megabytes,
     table,
 )
-from seint_core.comparison import quantity
+from seint_core.shapes.units import quantity
 from tests.browser import chromium, figure, server
 
 FACES = (2_000, 20_000, 200_000)

@@ -9,6 +9,7 @@ from pages.widgets import reference_state as references
 from pages.widgets.picker import Picked, pick_shapes
 from pages.widgets.reference_editor import reference_editor
 from pages.widgets.settings import VIEWS, remember
+from pages.widgets.sharing import shared
 from seint_core.comparison import Alignment, Comparison, align, judge
 from seint_core.explore import Pair
 from seint_core.plots.alignment import close_up
@@ -77,8 +78,7 @@ text.heading(
     "Drop in two files, in any pose. B is aligned with A for you; from the gallery, it arrives turned.",
 )
 chosen = pick_shapes(("bracket", "drilled bracket"), st.columns(2)).posed(st.session_state["turn"])
-key = (*chosen.specimens(st.session_state["samples"]), references.options())
-current = remember("compare pair", key, lambda: Pair(*key))
+current = shared("compare pair", Pair, *chosen.specimens(st.session_state["samples"]), references.options())
 seint_view.show_score(current)
 reference_editor(current)
 

@@ -34,7 +34,7 @@ class _Budget(threading.local):
 _budget = _Budget()
 
 
-class cached_property(functools.cached_property[Result]):
+class cached_property(functools.cached_property[Result]):  # noqa: TID251
     """Python 3.11's has one lock for all instances, so that one user's long job would hold up everyone's."""
 
     lock = property(lambda _: contextlib.nullcontext(), lambda *_: None)

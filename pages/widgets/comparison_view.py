@@ -16,13 +16,13 @@ from seint_core.comparison import (
     aligned_file,
     deviation_ply,
     json_text,
-    quantity,
     transform_text,
 )
 from seint_core.comparison.wording import coordinates
 from seint_core.plots import alignment
 from seint_core.plots.deviation import cross_section, deviation_histogram
 from seint_core.plots.report import facts, report_html
+from seint_core.shapes.units import quantity
 
 _NAME_LENGTH = 32  # What a legend can show on a phone.
 

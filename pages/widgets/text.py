@@ -10,9 +10,9 @@ from typing import Literal
 import streamlit as st
 
 from seint_core import SeintError
-from seint_core.comparison import quantity
 from seint_core.limits import explained_memory
 from seint_core.plots.theme import COLOUR_A, COLOUR_B
+from seint_core.shapes.units import quantity
 
 NOISE_FLOOR = "What a shape scores against itself, sampled again. Under twice that, a distance means nothing."
 

@@ -6,7 +6,6 @@ of distance under the plan found: a length, and an upper bound on the true GW di
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from seint_core.baselines.cloud import Cloud
 from seint_core.baselines.pose_bound import MOST_PIVOTS
 from seint_core.baselines.profiles import distance_quantiles
 from seint_core.errors import SeintError
+from seint_core.parallel import cached_property
 
 # In squared diameters.
 EPSILON = 0.01

@@ -12,12 +12,12 @@ from seint_core.comparison import (
     compare,
     deviation_ply,
     json_text,
-    quantity,
     transform_text,
 )
 from seint_core.comparison.wording import coordinates
 from seint_core.errors import OptionError
 from seint_core.formats import load
+from seint_core.shapes.units import quantity
 
 _REGIONS_SHOWN = 5
 

@@ -12,8 +12,8 @@ from seint_core.collection.distances import DISTANCES
 from seint_core.collection.exports import csv_pieces, map_lines, matrix_lines
 from seint_core.collection.reading.catalogue import catalogue
 from seint_core.collection.result import Collection, compare_all
-from seint_core.comparison import quantity
 from seint_core.formats.signatures import is_results
+from seint_core.shapes.units import quantity
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,7 @@ from seint_core.errors import OptionError, check_choice, check_integer
 from seint_core.formats.records import Columns
 from seint_core.formats.sources import read_path
 from seint_core.limits import explained_memory
-from seint_core.parallel import Progress
+from seint_core.parallel import Progress, cached_property
 from seint_core.polar import Options
 from seint_core.shapes import Shape
 from seint_core.shapes.units import common_unit, conversion

@@ -10,7 +10,6 @@ from seint_core.comparison.scoring import Score, score
 from seint_core.comparison.sections import Section
 from seint_core.comparison.statistics import Statistics
 from seint_core.comparison.verdict import compare, judge
-from seint_core.comparison.wording import quantity
 
 __all__ = [
     "Alignment",
@@ -28,7 +27,6 @@ __all__ = [
     "deviation_ply",
     "json_text",
     "judge",
-    "quantity",
     "score",
     "transform_text",
 ]

@@ -8,7 +8,7 @@ import numpy as np
 from seint_core.comparison.aligner import ENOUGH_OVERLAP, Aligner, Progress
 from seint_core.comparison.placement import Placement
 from seint_core.comparison.scans import as_scans
-from seint_core.comparison.statistics import Statistics, describe
+from seint_core.comparison.statistics import Statistics, statistics_of
 from seint_core.comparison.surfaces import Surface, surface_of
 from seint_core.errors import check_integer
 from seint_core.inputs import ShapeLike, as_shape
@@ -55,7 +55,7 @@ def align(a: ShapeLike, b: ShapeLike, *, seed: int = 0, progress: Progress | Non
     report = progress or (lambda fraction, text: None)
     a, b = as_shape(a, "the first shape").on(np), as_shape(b, "the second shape").on(np)
     if a.dimension != b.dimension or a.dimension > 3:
-        return Alignment(a, b, (describe(a), describe(b)))
+        return Alignment(a, b, (statistics_of(a), statistics_of(b)))
     elements = sum(len(shape.vertices if shape.faces is None else shape.faces) for shape in (a, b))
     check_memory(elements * _BYTES_PER_ELEMENT, "Simplify or thin the shapes first.")
     report(0.0, "Preparing the surfaces")
@@ -64,7 +64,7 @@ def align(a: ShapeLike, b: ShapeLike, *, seed: int = 0, progress: Progress | Non
     )
     report(0.3, "Finding the pose")
     aligner = _aligned(surfaces[0], surfaces[1], report)
-    statistics = describe(a, surfaces[0]), describe(b, surfaces[1])
+    statistics = statistics_of(a, surfaces[0]), statistics_of(b, surfaces[1])
     likeliest = aligner.likeliest()
     amount, reason = aligner.tolerance()
     report(1.0, "Done")

@@ -1,7 +1,6 @@
 """How far each shape lies from the other's surface, in one pose."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from seint_core.comparison.gauge import Gauge
 from seint_core.comparison.matrices import carry
 from seint_core.comparison.surfaces import Mesh
 from seint_core.comparison.surfaces.base import farthest_first, smallest
+from seint_core.parallel import cached_property
 
 _CLIMBERS = 32
 _TRIES = 8

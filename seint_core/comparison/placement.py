@@ -1,7 +1,5 @@
 """B laid onto A in one pose, and what is measured there. Each thing is worked out once, when asked for."""
 
-from functools import cached_property
-
 import numpy as np
 
 from seint_core.comparison.deviation import Deviation, measure
@@ -10,6 +8,7 @@ from seint_core.comparison.gauge import Gauge
 from seint_core.comparison.matrices import carry, poses_of, scales
 from seint_core.comparison.poses.search import Fit
 from seint_core.comparison.surfaces import Cloud, Surface
+from seint_core.parallel import cached_property
 from seint_core.shapes import Shape
 from seint_core.shapes.units import conversion
 

@@ -19,7 +19,7 @@ from seint_core.comparison.statistics import Statistics
 from seint_core.comparison.viewpoints import viewpoint
 from seint_core.errors import OptionError, SeintError, check_choice
 from seint_core.shapes import Shape
-from seint_core.shapes.units import symbol
+from seint_core.shapes.units import quantity, symbol
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -109,7 +109,7 @@ class Comparison:
     def length(self, value: float) -> str:
         """A length with its unit. The rounding noise of a copy reads better as 0 than as 3e-14."""
         negligible = 1e-3 * min(self.tolerance or 0, 1e-3 * max(self.statistics[0].size))
-        return wording.quantity(value if abs(value) > negligible else 0, self.unit)
+        return quantity(value if abs(value) > negligible else 0, self.unit)
 
     def section(self, axis: str, position: float) -> Section:
         """The outlines of A and the aligned B in the plane where `axis` ("x", "y" or "z") is `position`."""

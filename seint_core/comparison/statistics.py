@@ -28,7 +28,7 @@ class Statistics:
     size: tuple[float, ...]
 
 
-def describe(shape: Shape, surface: Surface | None = None) -> Statistics:
+def statistics_of(shape: Shape, surface: Surface | None = None) -> Statistics:
     if surface is None and shape.faces is not None and shape.dimension <= 3:
         surface = Mesh(shape, seed=0)
     volume = None

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from seint_core.shapes.units import quantity
+
 if TYPE_CHECKING:
     from seint_core.comparison.result import Comparison
 
@@ -18,14 +20,6 @@ _RATIOS = {
     1 / 0.0254: ("inches", "metres"),
     1 / 0.3048: ("feet", "metres"),
 }
-
-
-def quantity(value: float, unit: str = "", digits: int = 3) -> str:
-    """`value` to about `digits` significant ones, with its unit if there is one."""
-    rounded = float(f"{value:.{digits}g}")
-    text = f"{value:,.0f}" if 10 ** (digits - 1) <= abs(rounded) < 1e12 else f"{rounded:,.{digits}g}"
-    text = text.replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
-    return f"{text} {unit}".strip()
 
 
 def coordinates(values: Iterable[float], size: float) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -11,6 +10,7 @@ from seint_core.baselines import chamfer
 from seint_core.errors import check_choice
 from seint_core.explore.lesson import as_given
 from seint_core.explore.specimen import Specimen
+from seint_core.parallel import cached_property
 from seint_core.polar import Options, References
 from seint_core.polar.clouds import Clouds
 from seint_core.polar.loss import losses

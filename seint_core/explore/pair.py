@@ -1,13 +1,13 @@
 """Two specimens under one set of options: everything that SEINT computes for them."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from seint_core.comparison.scoring import Score, score_draws
 from seint_core.explore.recipe import MOST_EDITABLE, Atoms
 from seint_core.explore.specimen import Specimen
+from seint_core.parallel import cached_property
 from seint_core.polar import Features, Options
 from seint_core.polar.features import measure_features
 from seint_core.polar.metric import measures

@@ -1,10 +1,10 @@
 """References as an editor holds them: a preset, and the changes made to it by hand."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import TypeAlias
 
 from seint_core.errors import OptionError
+from seint_core.parallel import cached_property
 from seint_core.polar import References
 
 Atoms: TypeAlias = tuple[float, ...]

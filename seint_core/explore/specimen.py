@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from seint_core.comparison.scoring import draws
 from seint_core.errors import ShapeError
+from seint_core.parallel import cached_property
 from seint_core.polar import Options
 from seint_core.shapes import Shape
 from seint_core.shapes.cells import principal_axes

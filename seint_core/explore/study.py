@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 from seint_core.collection.distances import DISTANCES, cloud_of
@@ -11,7 +11,7 @@ from seint_core.collection.reading.survey import reopen
 from seint_core.collection.reading.sweep import Sweep
 from seint_core.collection.result import Collection, describer
 from seint_core.formats.records import Columns
-from seint_core.parallel import Progress
+from seint_core.parallel import Progress, cached_property
 from seint_core.polar import Options
 from seint_core.shapes import Shape
 

@@ -7,7 +7,7 @@ import numpy as np
 from seint_core.backend import to_host
 from seint_core.shapes import Shape
 from seint_core.shapes.topology import is_closed
-from seint_core.shapes.units import symbol
+from seint_core.shapes.units import box_size
 
 
 @dataclass(frozen=True)
@@ -34,9 +34,7 @@ class Description:
 
     @property
     def size(self) -> str:
-        """Such as "7 × 5 × 1.5 mm"."""
-        sides = " × ".join(f"{float(f'{side:.4g}'):,g}" for side in self.extents)
-        return f"{sides} {symbol(self.units)}".rstrip()
+        return box_size(self.extents, self.units)
 
 
 def describe(shape: Shape) -> Description:

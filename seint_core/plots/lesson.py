@@ -6,7 +6,6 @@ import numpy as np
 import plotly.graph_objects as go
 
 from seint_core import baselines
-from seint_core.comparison import quantity
 from seint_core.explore import Pair, lesson
 from seint_core.plots.distributions import histogram_traces
 from seint_core.plots.points import HEIGHT, Board, linked, packed, segments
@@ -24,6 +23,7 @@ from seint_core.plots.theme import (
     tint,
     with_unit,
 )
+from seint_core.shapes.units import quantity
 
 _FAINT = tint(COLOUR_MUTED, 0.45)
 _RADIUS = "radius (RMS radii)"

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from seint_core.comparison import Comparison, Statistics, quantity
+from seint_core.comparison import Comparison, Statistics
 from seint_core.comparison.sections import AXES
 from seint_core.comparison.wording import coordinates
 from seint_core.plots.alignment import close_up, cut_percent, cut_position, deviation_views, overlay
@@ -16,7 +16,7 @@ from seint_core.plots.deviation import cross_section, deviation_histogram
 from seint_core.plots.distributions import histogram_traces
 from seint_core.plots.theme import COLOUR_A, COLOUR_B, figure, with_unit
 from seint_core.polar import features
-from seint_core.shapes.units import conversion, symbol
+from seint_core.shapes.units import box_size, conversion, quantity, symbol
 
 
 def report_html(comparison: Comparison) -> str:
@@ -48,10 +48,9 @@ def facts(statistics: Statistics) -> Iterable[tuple[str, str]]:
     def measure(value: float | None, power: str) -> str:
         return "–" if value is None else quantity(value, unit and unit + power, 5)
 
-    sides = " × ".join(quantity(side, digits=4) for side in statistics.size[:3])
     yield "Area", measure(statistics.area, "²")
     yield "Volume", measure(statistics.volume, "³")
-    yield "Box, as placed in the file", f"{sides}{' × …' * (len(statistics.size) > 3)} {unit}"
+    yield "Box, as placed in the file", box_size(statistics.size, statistics.units)
     yield "Triangles", "–" if statistics.faces is None else f"{statistics.faces:,}"
     yield "Distinct points", f"{statistics.vertices:,}"
 

@@ -1,7 +1,6 @@
 """A mesh or a cloud of points, checked once so that later steps can trust it."""
 
 from dataclasses import KW_ONLY, dataclass, replace
-from functools import cached_property
 from typing import NoReturn
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from seint_core.backend import Array, Namespace, move, namespace, real_array
 from seint_core.errors import ShapeError
 from seint_core.limits import MAX_COORDINATE, check_count
+from seint_core.parallel import cached_property
 from seint_core.shapes.units import METRES
 
 

@@ -1,6 +1,6 @@
-"""Units of length that a file may declare."""
+"""Units of length that a file may declare, and how a length is written."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from seint_core.errors import ShapeError
 
@@ -21,6 +21,20 @@ SYMBOLS = dict(zip(METRES, ["Å", "nm", "µm", "mm", "cm", "in", "ft", "m"], str
 def symbol(units: str | None) -> str:
     """Empty where no unit is declared."""
     return SYMBOLS[units] if units else ""
+
+
+def quantity(value: float, unit: str = "", digits: int = 3) -> str:
+    """`value` to about `digits` significant ones, with its unit if there is one."""
+    rounded = float(f"{value:.{digits}g}")
+    text = f"{value:,.0f}" if 10 ** (digits - 1) <= abs(rounded) < 1e12 else f"{rounded:,.{digits}g}"
+    text = text.replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
+    return f"{text} {unit}".strip()
+
+
+def box_size(sides: Sequence[float], units: str | None) -> str:
+    """Such as "7 × 5 × 1.5 mm"."""
+    shown = [quantity(side, digits=4) for side in sides[:6]] + ["…"] * (len(sides) > 6)
+    return f"{' × '.join(shown)} {symbol(units)}".rstrip()
 
 
 def conversion(source: str | None, target: str | None) -> float:

@@ -7,9 +7,10 @@ from manifold3d import Manifold
 
 import seint_core as sc
 from benchmarks import alignment_cases as cases
-from seint_core.comparison import align, congruence, judge, quantity
+from seint_core.comparison import align, congruence, judge
 from seint_core.shapes.gallery import modelling, parts
 from seint_core.shapes.simplify import finer
+from seint_core.shapes.units import quantity
 from tests.comparison.pairs import box, compare, scan, shape_of, verdict
 from tests.geometry import posed
 

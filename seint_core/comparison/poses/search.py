@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from seint_core.comparison.poses import starts
 from seint_core.comparison.poses.refining import Match
 from seint_core.comparison.surfaces import Surface, Target
 from seint_core.comparison.surfaces.base import farthest_first, lengths
+from seint_core.parallel import cached_property
 
 # What counts as near when poses are ranked, in RMS radii: on the sketches, and on the surfaces.
 _ROUGH = 0.03

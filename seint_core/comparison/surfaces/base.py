@@ -2,11 +2,11 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from seint_core.parallel import cached_property
 from seint_core.shapes import Shape
 from seint_core.shapes.frames import padded
 from seint_core.shapes.topology import weld

@@ -1,13 +1,13 @@
 """A cloud: either points that each count, or samples of a surface that runs on between them."""
 
 import copy
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from seint_core.comparison.surfaces.base import Nearest, Probes, Surface, thinned, welded
 from seint_core.comparison.surfaces.discs import DiscGrid, Discs
+from seint_core.parallel import cached_property
 from seint_core.shapes import Shape
 from seint_core.shapes.frames import padded
 

@@ -1,13 +1,13 @@
 """A mesh, with exact closest points from libigl."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
 from seint_core.comparison.surfaces.base import Nearest, Probes, Surface, lengths, thinned, welded
 from seint_core.comparison.surfaces.discs import DiscGrid
 from seint_core.comparison.surfaces.winding import cone_volumes, facing_outward
+from seint_core.parallel import cached_property
 from seint_core.shapes import Shape
 from seint_core.shapes.frames import padded
 from seint_core.shapes.topology import is_closed
