@@ -166,8 +166,10 @@ def test_a_row_of_sums_is_no_point_whatever_its_label(separator, label, points):
         [[-1, -1], [1, 0], [0, 1], [-1, 1], [1, -1], [1, 0], [0, 1], [1, 1]],
         np.vstack([POINTS, -POINTS, [0, 0, 0]]),
         np.vstack([POINTS, -POINTS, POINTS[0]]),
+        [[3, 0], [2, 3], [-1, 2], [-3, 0], [0, -3], [1, 2]],
+        [[2**k, 3 * 2**k] for k in range(12)],
     ],
-    ids=["parallelogram", "lattice", "centre last", "closed outline"],
+    ids=["parallelogram", "lattice", "centre last", "closed outline", "small polygon", "doubling"],
 )
 def test_a_true_last_point_is_not_taken_for_a_sum(points):
     assert_points(table(points), expected=points)
@@ -183,6 +185,19 @@ def test_thousands_marks_and_minus_signs_of_any_locale(marks):
     points = (POINTS * 777).round(2)
     cells = [[f"{value:,}".translate(str.maketrans(",.-", marks)) for value in row] for row in points]
     assert_points(table(cells, separator=";"), expected=points)
+
+
+@pytest.mark.parametrize("separator", ["\t", ";"])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["0", "100", "412.375"], ["100", "0", "398.125"], ["200", "100", "405.875"]],
+        [["1200", "7", "2.125"], ["5", "3", "250"], ["9", "1", "3.375"]],
+    ],
+    ids=["heights on a grid", "no mark in 1200"],
+)
+def test_three_decimals_beside_whole_numbers_are_no_thousands(separator, rows):
+    assert_points(table(rows, separator=separator), expected=np.array(rows, float))
 
 
 def test_a_column_of_dates_in_words():

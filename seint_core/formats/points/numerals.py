@@ -35,16 +35,19 @@ def with_decimal_points(
 
 
 def check_points(layout: Layout, chosen: list[int]) -> None:
-    """Refuses a sheet with 548 beside 1.934, where no number shows the point to be a decimal one."""
-    cells = [row[index] for row in layout.rows for index in chosen]
-    with_point = [cell for cell in cells if "." in cell]
-    if (
-        layout.separator in (";", "\t")
-        and with_point
-        and all(re.fullmatch(_GROUPED % (r"\.", "$"), cell) for cell in with_point)
-        and any(re.fullmatch(r"-?\d{3}", cell) for cell in cells)
-    ):
-        raise _in_doubt("point", with_point[0])
+    """Refuses a column with 548 above 1.934, where no number shows the point to be a decimal one."""
+    columns = [[row[index] for row in layout.rows] for index in chosen]
+    could_be_grouped = all(
+        re.fullmatch(_GROUPED % (r"\.", "$"), cell)
+        for column in columns
+        for cell in column
+        if re.search(r"\.|\d{4}", cell)
+    )
+    if layout.separator in (";", "\t") and could_be_grouped:
+        for column in columns:
+            with_point = [cell for cell in column if "." in cell]
+            if with_point and any(re.fullmatch(r"-?\d{3}", cell) for cell in column):
+                raise _in_doubt("point", with_point[0])
 
 
 def parse_column(cells: pa.ChunkedArray, body: bytes, lines_before: int) -> np.ndarray:

@@ -80,7 +80,7 @@ def _apply_units(cloud: Geometry, names: list[str]) -> None:
 
 
 def _ends_in_sums(columns: list[np.ndarray]) -> bool:
-    """Whether the last row adds up the others. Among a few points, as in a parallelogram, that means nothing."""
+    """Whether the last row adds up the others, and lies too far beyond them to be a point that happens to."""
     if len(columns[0]) < 6:
         return False
     last = np.array([column[-1] for column in columns])
@@ -88,8 +88,7 @@ def _ends_in_sums(columns: list[np.ndarray]) -> bool:
     # A spreadsheet adds its numbers before it rounds them.
     if np.count_nonzero(last) < 2 or not np.linalg.norm(last - sums) < 1e-3 * np.linalg.norm(last):
         return False
-    # A lattice point has each of its coordinates in common with another.
-    return any(column[-1] not in column[:-1] for column in columns)
+    return bool(np.abs(last).max() > 2 * max(np.abs(np.nan_to_num(column[:-1])).max() for column in columns))
 
 
 def _without_summaries(text: bytes) -> tuple[bytes, int]:
