@@ -54,8 +54,10 @@ class Aligner:
     def tolerance(self) -> Tolerance:
         best = self.search.best
         # A symmetric part's mirror image is that part with other triangles, and a coarse ball is a smaller one.
+        # But a copy that fits exactly at another size has that size.
+        resized = best.kind.scaled and best.distances.max() < LEAST / 10
         for plain in self.fits:
-            if plain.kind < best.kind:
+            if plain.kind < best.kind and (plain.kind.scaled or not resized):
                 generous = self._tolerances.of(plain, best.kind.mirrored and not plain.kind.mirrored)
                 if plain.distances.max() <= generous.amount:
                     return generous

@@ -1,5 +1,6 @@
 """Beyond three dimensions there is no surface to align, but a copy of the same points can be recognised."""
 
+import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -11,8 +12,8 @@ from seint_core.shapes import Shape
 from seint_core.shapes.topology import weld
 from seint_core.shapes.units import conversion
 
-# The search gives up once its dead ends have looked at this many coordinates: a few seconds' work.
-_MOST_WORK = 300_000_000
+# Of processor time. Counting steps will not do: a loose tolerance makes each a thousand times as dear.
+_MOST_SECONDS = 5.0
 
 
 class Congruence(NamedTuple):
@@ -35,25 +36,27 @@ def find_congruence(a: Shape, b: Shape, tolerance: float | None) -> tuple[Congru
         return None, True
     scale = b_radius * conversion(b.units, a.units) / a_radius
     scale = 1.0 if abs(scale - 1) <= slack else scale
-    found = None
-    for dead_ends, turn in enumerate(_turns(x, y, slack)):
-        if dead_ends * (x.size + 20_000) > _MOST_WORK:
-            return found, False
+    found, start = None, time.thread_time()
+    for turn in _turns(x, y, slack):
         # Once a mirror image is found, only a plain turn is of interest: a symmetric shape has both.
         if turn is not None and not (found and _mirrors(turn, x, slack)) and _coincide(x, y @ turn, slack):
             found = Congruence(_mirrors(turn, x, slack), scale)
             if not found.mirrored:
                 break
+        if time.thread_time() - start >= _MOST_SECONDS:
+            return found, False
     return found, True
 
 
 def _normalised(shape: Shape) -> tuple[np.ndarray, float]:
     """The distinct points that count, centred and divided by their RMS radius; and that radius."""
     if shape.faces is not None:
-        points = shape.vertices[np.unique(shape.faces)]
+        # The same vertices may be joined into another surface, which the triangles' centres show.
+        centres = shape.vertices[shape.faces].mean(axis=1)
+        points = np.vstack([weld(shape.vertices[np.unique(shape.faces)])[0], centres])
     else:
-        points = shape.vertices if shape.weights is None else shape.vertices[shape.weights > 0]
-    points = weld(points)[0] - points[0]
+        points = weld(shape.vertices if shape.weights is None else shape.vertices[shape.weights > 0])[0]
+    points = points - points[0]
     extent = np.abs(points).max()
     points = (points - points.mean(axis=0)) / extent
     radius = np.sqrt((points**2).sum(axis=1).mean())
@@ -61,7 +64,7 @@ def _normalised(shape: Shape) -> tuple[np.ndarray, float]:
 
 
 def _turns(x: np.ndarray, y: np.ndarray, slack: float) -> Iterator[np.ndarray | None]:
-    """Orthogonal maps that may lay `y` on `x`, and None for each dead end on the way.
+    """Orthogonal maps that may lay `y` on `x`, and None wherever the search could be given up.
 
     A few anchors that span `x` fix the map. Each is given a partner at the right distances from the
     centre and from the partners before it, in every way that there is.
@@ -83,10 +86,11 @@ def _turns(x: np.ndarray, y: np.ndarray, slack: float) -> Iterator[np.ndarray | 
             yield None
         elif done == len(anchors):
             yield _procrustes(anchors, y[path])
-        elif partners := _partners(anchors[: done + 1], y, path, slack):
-            paths += [[*path, partner] for partner in reversed(partners)]
         else:
-            yield None
+            partners = _partners(anchors[: done + 1], y, path, slack)
+            paths += [[*path, partner] for partner in reversed(partners)]
+            if len(partners) != 1:
+                yield None
 
 
 def _partners(anchors: np.ndarray, y: np.ndarray, path: list[int], slack: float) -> list[int]:

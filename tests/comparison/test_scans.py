@@ -84,3 +84,18 @@ def test_two_conformers_of_a_long_molecule_are_different(rng):
     assert verdict(a, a, rng) == "same"
     assert verdict(a, chain(torsions + 20 * (np.arange(300) == 280)), rng) == "different"
     assert verdict(a, chain(torsions[:-1]), rng) == "different"
+
+
+@pytest.mark.parametrize("cell", [(1, 1, 1.3), (1, 1.2, 2.2)])
+def test_a_crystal_with_an_atom_more_or_less_is_different(cell, rng):
+    atoms = np.indices((8, 7, 9)).reshape(3, -1).T * cell
+    for other in np.delete(atoms, 220, axis=0), np.vstack([atoms, [-2, -2, -2]]):
+        assert verdict(atoms, sc.Shape(other), rng) == "different"
+
+
+def test_a_surface_sampled_on_a_grid_is_no_crystal(rng):
+    def shell(step):
+        grid = np.indices([side // step + 1 for side in (60, 40, 20)]).reshape(3, -1).T * step
+        return sc.Shape(grid[((grid == 0) | (grid == (60, 40, 20))).any(axis=1)])
+
+    assert verdict(shell(2), shell(4), rng) == "same"

@@ -58,6 +58,11 @@ def test_a_coarse_export_of_a_curved_part_is_the_same(fine, coarse, rng):
     assert verdict(fine, sc.Shape(coarse.vertices, coarse.faces), rng) == "same"
 
 
+def test_an_exact_copy_of_a_ball_at_another_size_is_no_coarse_export(rng):
+    ball = trimesh.creation.icosphere(3)
+    assert verdict(ball, sc.Shape(1.005 * ball.vertices, ball.faces), rng) == "scaled"
+
+
 def test_an_octagon_is_not_a_coarse_cylinder(rng):
     assert verdict(*(shape_of(Manifold.cylinder(40, 10, 10, n)) for n in (8, 64)), rng) == "different"
 
@@ -250,9 +255,16 @@ def test_what_is_not_shown_to_differ_is_undecided(rng, monkeypatch):
     solid = box(3, 2, 1)
     a, b = (sc.Shape(np.pad(s.vertices, [(0, 0), (0, 1)]), s.faces) for s in (solid, finer(solid, 100)))
     assert sc.compare(a, b).verdict == "undecided"
-    monkeypatch.setattr(congruence, "_MOST_WORK", 0)
+    monkeypatch.setattr(congruence, "_MOST_SECONDS", 0)
     points = rng.normal(size=(30, 5))
     assert "nothing shows that they differ" in compare(points, points[::-1]).sentence
+
+
+def test_the_same_vertices_joined_otherwise_are_no_copy(rng):
+    vertices, faces = rng.normal(size=(30, 4)), np.arange(30).reshape(-1, 3)
+    mesh = sc.Shape(vertices, faces)
+    assert sc.compare(mesh, sc.Shape(vertices[::-1], 29 - faces[::-1, [1, 2, 0]])).verdict == "same"
+    assert sc.compare(mesh, sc.Shape(vertices, rng.permutation(30).reshape(-1, 3))).verdict == "different"
 
 
 def test_a_tolerance_holds_in_many_dimensions(rng):

@@ -87,12 +87,21 @@ class Cloud(Surface):
             + [8, 32]
             + [rank for rank in (128, 512) if 50 * rank <= len(self.vertices)]
         )
+        if self._is_crystal(ranks[-1]):
+            return False
         reaches = np.array([self.reach(rank) for rank in ranks])
         if (reaches[1:] / reaches[:-1]).max() > 4 ** (1 / (self.shape.dimension - 0.4)):
             return True
         # On a chunky part, a sparse scan's faces are too close for that, but six neighbours often lie flat.
         thickness, width, _ = spreads(self.vertices[self._neighbours(self.points(1024), 6)[1]]).T
         return self.shape.dimension == 3 and bool((thickness < _FLAT * width).mean() > 0.25)
+
+    def _is_crystal(self, rank: int) -> bool:
+        """Whether the points fill a space at one spacing. Their shells of neighbours mislead any count."""
+        distances, indices = self._neighbours(self.points(256), rank)
+        short, long = np.quantile(distances[:, 1], [0.1, 0.9])
+        thickness, width, _ = spreads(self.vertices[indices]).T
+        return bool(short > 0.98 * long and np.median(thickness - 0.65 * width) > 0)
 
     @property
     def is_bonded(self) -> bool:
