@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from seint_core.collection.slices import slice_means
-from seint_core.polar.dcptd import charges
 from seint_core.polar.pairwise import factors
-from seint_core.polar.ptd import PolarCoupling
+from seint_core.polar.ptd import PolarCoupling, charges
 from seint_core.polar.references import References
 from seint_core.shapes import Measure, Shape, sample
 from seint_core.transport.line import Quantiles
