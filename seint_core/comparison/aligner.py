@@ -53,15 +53,17 @@ class Aligner:
 
     def tolerance(self) -> Tolerance:
         best = self.search.best
+        strict = self._tolerances.of(best)
+        is_mirror_image = best.kind.mirrored and best.distances.max() <= strict.amount
         # A symmetric part's mirror image is that part with other triangles, and a coarse ball is a smaller one.
         # But a copy that fits exactly at another size has that size.
         resized = best.kind.scaled and best.distances.max() < LEAST / 10
         for plain in self.fits:
             if plain.kind < best.kind and (plain.kind.scaled or not resized):
-                generous = self._tolerances.of(plain, best.kind.mirrored and not plain.kind.mirrored)
+                generous = self._tolerances.of(plain, is_mirror_image and not plain.kind.mirrored)
                 if plain.distances.max() <= generous.amount:
                     return generous
-        return self._tolerances.of(best)
+        return strict
 
     def overlap(self, fit: Fit) -> float:
         return float((fit.distances < np.clip(self.tolerance().amount, 0.01, 0.04)).mean())

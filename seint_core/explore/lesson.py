@@ -9,8 +9,8 @@ from seint_core.explore.pair import Pair
 from seint_core.explore.specimen import Specimen
 from seint_core.explore.turning import with_b_turned
 from seint_core.polar import Features, Options, References
-from seint_core.polar.dcptd import charges
 from seint_core.polar.metric import reduce_references
+from seint_core.polar.ptd import charges
 from seint_core.shapes import Shape
 from seint_core.shapes.frames import padded
 from seint_core.transport.line import Quantiles, monotone_plan, squared_wasserstein

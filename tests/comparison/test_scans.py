@@ -86,9 +86,9 @@ def test_two_conformers_of_a_long_molecule_are_different(rng):
     assert verdict(a, chain(torsions[:-1]), rng) == "different"
 
 
-@pytest.mark.parametrize("cell", [(1, 1, 1.3), (1, 1.2, 2.2)])
-def test_a_crystal_with_an_atom_more_or_less_is_different(cell, rng):
-    atoms = np.indices((8, 7, 9)).reshape(3, -1).T * cell
+@pytest.mark.parametrize(("cell", "jitter"), [((1, 1, 1.3), 0), ((1, 1.2, 2.2), 0), ((1, 2.2, 2.3), 0.03)])
+def test_a_crystal_with_an_atom_more_or_less_is_different(cell, jitter, rng):
+    atoms = np.indices((8, 7, 9)).reshape(3, -1).T * cell + rng.normal(0, jitter, (504, 3))
     for other in np.delete(atoms, 220, axis=0), np.vstack([atoms, [-2, -2, -2]]):
         assert verdict(atoms, sc.Shape(other), rng) == "different"
 

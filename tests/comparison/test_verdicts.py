@@ -63,6 +63,12 @@ def test_an_exact_copy_of_a_ball_at_another_size_is_no_coarse_export(rng):
     assert verdict(ball, sc.Shape(1.005 * ball.vertices, ball.faces), rng) == "scaled"
 
 
+@pytest.mark.parametrize("stretch", [1.01, 1.03])
+def test_a_stretched_ball_is_not_excused_as_its_own_mirror_image(stretch):
+    ball = trimesh.creation.icosphere(2)
+    assert sc.compare(ball, sc.Shape(ball.vertices * (stretch, 1, 1), ball.faces)).verdict == "different"
+
+
 def test_an_octagon_is_not_a_coarse_cylinder(rng):
     assert verdict(*(shape_of(Manifold.cylinder(40, 10, 10, n)) for n in (8, 64)), rng) == "different"
 

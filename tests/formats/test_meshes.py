@@ -164,7 +164,12 @@ def test_an_obj_that_is_cut_short_is_refused(text):
 
 def test_a_whole_obj_may_have_unused_vertices():
     half = trimesh.Trimesh(RING.vertices, RING.faces[:160], process=False)
-    for text in HALF_OBJ, "# Faces: 160\n" + HALF_OBJ[:-1], half.export(file_type="obj"):
+    for text in (
+        HALF_OBJ,
+        "# vertices: 480\n" + HALF_OBJ,
+        "# Faces: 160\n" + HALF_OBJ[:-1],
+        half.export(file_type="obj"),
+    ):
         assert len(read(text, "m.obj").faces) == 160
     assert len(read(as_obj(np.vstack([RING.vertices] * 2), RING.faces), "m.obj").faces) == 320
 

@@ -101,7 +101,7 @@ class Cloud(Surface):
         distances, indices = self._neighbours(self.points(256), rank)
         short, long = np.quantile(distances[:, 1], [0.1, 0.9])
         thickness, width, _ = spreads(self.vertices[indices]).T
-        return bool(short > 0.98 * long and np.median(thickness - 0.65 * width) > 0)
+        return bool(short > 0.8 * long and np.median(thickness - 0.65 * width) > 0)
 
     @property
     def is_bonded(self) -> bool:

@@ -44,7 +44,7 @@ def read(file: File) -> Geometry:
     if highest[0] > seen["v"]:
         raise damaged(f"the face index {highest[0]} on {highest[1]} is not among its {seen['v']:,} vertices")
     mesh = polygon_mesh(file.name, vertices, sizes, corners, "OBJ")
-    is_counted = _check_promises(decode(file.data[:1000]), seen["v"], sizes)
+    is_counted = _check_promises(decode(file.data[:1000]), mesh, sizes)
     if not seen["f"]:
         if seen["vt"]:
             raise truncated("it has texture coordinates but no faces")
@@ -85,10 +85,11 @@ def _corners(words: Words, places: np.ndarray, vertices_above: np.ndarray) -> np
     return corners
 
 
-def _check_promises(head: bytes, vertex_count: int, sizes: np.ndarray) -> bool:
+def _check_promises(head: bytes, mesh: Geometry, sizes: np.ndarray) -> bool:
     """Whether a comment counts the faces. OBJ itself has no counts and no end mark."""
-    if vertices := re.search(_PROMISE % b"vert(?:ex|ices)", head):
-        check_present(int(vertices[1]), vertex_count, "vertices")
+    # Faces vouch for the vertices above them, and some writers count a vertex once for each of its faces.
+    if not len(sizes) and (vertices := re.search(_PROMISE % b"vert(?:ex|ices)", head)):
+        check_present(int(vertices[1]), len(mesh.vertices), "vertices")
     if faces := re.search(_PROMISE % b"(?:face|triangle)s?", head):
         check_present(int(faces[1]), int((sizes - 2).clip(1).sum()), "faces")
     return faces is not None

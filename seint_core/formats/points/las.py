@@ -94,7 +94,7 @@ def _is_in_degrees(header: Any, keys: dict[int, int], wkt: str) -> bool:
     # Undeclared degrees show in steps like 1e-7 beside the 0.01 of the heights.
     steps = np.abs(header.scales)
     is_on_earth = (np.abs([header.mins[:2], header.maxs[:2]]) <= (360, 90)).all()
-    return _GEOGRAPHIC_SYSTEM in keys or bool(is_on_earth and 999 * steps[:2].max() < steps[2])
+    return _GEOGRAPHIC_SYSTEM in keys or bool(is_on_earth and 9999 * steps[:2].max() < steps[2])
 
 
 def _wkt_metres(system: str) -> float | None:
