@@ -6,7 +6,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from pages.widgets.own import with_cookie
-from pages.widgets.routes import routes
+from pages.widgets.routes import routes, with_style
 from pages.widgets.shell import run_page
 from seint_core.parallel import keep_blas_single_threaded
 
@@ -16,7 +16,6 @@ ASSETS = Path(__file__).parent / "assets"
 def main() -> None:
     st.set_page_config("SEINT Studio", ASSETS / "icon.svg", layout="wide", initial_sidebar_state=320)
     st.logo(ASSETS / "logo.svg", icon_image=ASSETS / "icon.svg", size="large")
-    st.html(ASSETS / "style.css")
     pages = [
         st.Page("pages/invariance.py", title="Invariance", icon=":material/3d_rotation:", default=True),
         st.Page("pages/learn.py", title="Learn", icon=":material/school:"),
@@ -31,7 +30,7 @@ def main() -> None:
 
 keep_blas_single_threaded()
 # With a callable, Streamlit does not mistake pages/ for its older kind of navigation.
-app = st.App(main, routes=routes(), middleware=[Middleware(with_cookie)])
+app = st.App(main, routes=routes(), middleware=[Middleware(with_cookie), Middleware(with_style)])
 
 if __name__ == "__main__":
     main()

@@ -9,6 +9,7 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pages.widgets.desks import Desk, Desks
+from pages.widgets.routes import asks_for_page
 
 PARAMETER = "own"
 _COOKIE = "seint-browser"
@@ -26,13 +27,8 @@ def with_cookie(app: ASGIApp) -> ASGIApp:
                 MutableHeaders(scope=message).append("Set-Cookie", cookie)
             await send(message)
 
-        request = Request(scope) if scope["type"] == "http" else None
         # Never with a script or a picture, which a proxy might keep and hand to the next browser.
-        new = (
-            request is not None
-            and _COOKIE not in request.cookies
-            and "text/html" in request.headers.get("accept", "")
-        )
+        new = asks_for_page(scope) and _COOKIE not in Request(scope).cookies
         await app(scope, receive, send_with_cookie if new else send)
 
     return serve

@@ -1,4 +1,4 @@
-"""Serves our JavaScript and Plotly's from this server, so that a page loads nothing from elsewhere."""
+"""Serves our style sheet, our JavaScript and Plotly's from this server, so that a page loads nothing from elsewhere."""
 
 import functools
 import zlib
@@ -6,31 +6,67 @@ from pathlib import Path
 
 import plotly
 import streamlit as st
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import FileResponse
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from seint_core import plots
 
 _SCRIPTS = Path(__file__).parent / "js"
-_PLOTLY = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
-_VIEWPOINT = Path(plots.__file__).parent / "viewpoint.js"
+_FILES = {
+    Path(plotly.__file__).parent / "package_data" / "plotly.min.js": "text/javascript",
+    Path(plots.__file__).parent / "viewpoint.js": "text/javascript",
+    Path(__file__).parents[2] / "assets" / "style.css": "text/css",
+}
 
 
 @functools.cache
 def prefix() -> str:
-    """It changes with the scripts, so that after an upgrade no browser runs the ones it has cached."""
-    stamp = zlib.crc32(b"".join(map(Path.read_bytes, [*sorted(_SCRIPTS.glob("*.js")), _PLOTLY, _VIEWPOINT])))
+    """It changes with the files, so that after an upgrade no browser runs the ones it has cached."""
+    stamp = zlib.crc32(b"".join(map(Path.read_bytes, [*sorted(_SCRIPTS.glob("*.js")), *_FILES])))
     return "/".join(["", *filter(None, st.get_option("server.baseUrlPath").split("/")), f"studio-{stamp:x}"])
 
 
 def routes() -> list[BaseRoute]:
-    return [_route(_PLOTLY), _route(_VIEWPOINT), Mount(f"{prefix()}/js", StaticFiles(directory=_SCRIPTS))]
+    return [*map(_route, _FILES), Mount(f"{prefix()}/js", StaticFiles(directory=_SCRIPTS))]
 
 
-def _route(script: Path) -> Route:
+def _route(file: Path) -> Route:
     headers = {"Cache-Control": "max-age=86400"}
     return Route(
-        f"{prefix()}/{script.name}",
-        lambda _: FileResponse(script, media_type="text/javascript", headers=headers),
+        f"{prefix()}/{file.name}",
+        lambda _: FileResponse(file, media_type=_FILES[file], headers=headers),
     )
+
+
+def asks_for_page(scope: Scope) -> bool:
+    """Whether a browser is opening the app, rather than fetching a file such as a report."""
+    return (
+        scope["type"] == "http"
+        and "text/html" in Headers(scope=scope).get("accept", "")
+        and not Path(scope["path"]).suffix
+    )
+
+
+def with_style(app: ASGIApp) -> ASGIApp:
+    """Middleware that links the style sheet from the page. Sent by `st.html`, it would come after the content."""
+    # In the body, so that it follows the rules that Streamlit adds to the head, and wins a tie.
+    link = f'<link rel="stylesheet" href="{prefix()}/style.css"></body>'.encode()
+
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_link(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                del MutableHeaders(scope=message)["content-length"]
+            elif message["type"] == "http.response.body":
+                message["body"] = message.get("body", b"").replace(b"</body>", link)
+            await send(message)
+
+        if page := asks_for_page(scope):
+            # The page must pass through here as plain text, and the browser's copy may have an older link.
+            for header in ("accept-encoding", "if-none-match", "if-modified-since"):
+                del MutableHeaders(scope=scope)[header]
+        await app(scope, receive, send_with_link if page else send)
+
+    return serve

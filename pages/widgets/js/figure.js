@@ -61,7 +61,8 @@ export class Figure {
   }
 
   #appearance() {
-    return getComputedStyle(this.element).color + this.element.clientWidth + this.#wanted.figure;
+    const { clientWidth, clientHeight } = this.element;
+    return [getComputedStyle(this.element).color, clientWidth, clientHeight, this.#wanted.figure].join();
   }
 
   async #react(data) {
