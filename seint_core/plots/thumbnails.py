@@ -10,7 +10,7 @@ from seint_core.shapes.cells import orientation, principal_axes
 from seint_core.shapes.frames import padded, rotation
 from seint_core.shapes.simplify import finer, lighter
 
-_FACES = 3000
+_FACES = 12_000  # With fewer, thin walls come out torn.
 _OVERSAMPLING = 2
 _LIGHT = np.array([-0.35, 0.55, 0.76])
 
@@ -18,7 +18,7 @@ _LIGHT = np.array([-0.35, 0.55, 0.76])
 def thumbnail(shape: Shape, colour: str, pixels: int = 168) -> bytes:
     """A transparent PNG of the shape lying along its longest axis, so that like shapes face alike."""
     # Triangles are painted from back to front, which only works if they are small.
-    light = finer(lighter(shape, _FACES)[0], 2 * _FACES)
+    light = finer(lighter(shape, _FACES)[0], _FACES)
     measure = sample(light, None)
     axes = principal_axes(measure.coordinates * np.sqrt(measure.masses))[:3]
     axes = axes * orientation(axes @ measure.coordinates * np.cbrt(measure.masses))
