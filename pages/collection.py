@@ -27,7 +27,7 @@ HINTS = {
 TERMS = {
     "Map": "Multidimensional scaling (MDS) makes the gaps between points match the distances. Its axes mean nothing.",
     "Stress": "How far the gaps on the map are from the true distances, as a share of them. Refine lowers it.",
-    "Noise floor": text.NOISE_FLOOR,
+    "Noise floor": "What a shape scores against a second export of itself. Under twice that, a distance means nothing.",
     "Label": "A shape's subfolder, or its entry in a table of names and labels.",
 }
 
@@ -37,7 +37,8 @@ def measure(study: Study) -> Collection | None:
     work = Work("collection", (study, state["distance"], options))
     if work.stopped:
         work.offer(
-            "Stopped.", (f"Use the {study.read:,} read so far", study.settle) if study.read > 1 else None
+            "Stopped before the map was ready.",
+            (f"Use the {study.read:,} read so far", study.settle) if study.read > 1 else None,
         )
         return None
     try:

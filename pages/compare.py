@@ -15,10 +15,13 @@ from seint_core.explore import Pair
 from seint_core.plots.alignment import close_up
 
 CAPTIONS = seint_view.MEANINGS | {
-    "Deviation": "B is laid onto A. Grey is where they agree. Drag either view to turn both.",
     "Overlaid": "A is blue and B orange. Where they agree, the colours mix.",
     "Cross-section": "Where they agree, B's thin line runs inside A's.",
 }
+TERMS = {
+    "Verdict": "It comes from laying B onto A as closely as it will go, and measuring the deviation that is left.",
+    "Deviation": "How far a point of one shape is from the other shape. “A from B” is that of A's points.",
+} | seint_view.TERMS
 
 
 def aligned(picked: Picked) -> Alignment:
@@ -53,7 +56,8 @@ def choose_view(comparison: Comparison) -> str:
             label_visibility="collapsed",
         )
         altered = view not in seint_view.MEANINGS and (comparison.mirrored or comparison.scale != 1)
-        text.small(CAPTIONS[view] + " B is shown mirrored or resized to fit." * altered)
+        caption = comparison_view.colour_key(comparison) if view == "Deviation" else CAPTIONS[view]
+        text.small(caption + " B is shown mirrored or resized to fit." * altered)
     return view
 
 
@@ -95,3 +99,4 @@ seint_view.show_histograms(current)
 with st.container(key="facts"):
     comparison_view.show_facts(result)
 comparison_view.show_downloads(result)
+text.terms(TERMS)

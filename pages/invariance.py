@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from pages.widgets import live, text
+from pages.widgets import live, seint_view, text
 from pages.widgets import reference_state as references
 from pages.widgets.picker import pick_shapes
 from pages.widgets.reference_editor import reference_editor
@@ -39,17 +39,10 @@ WHY = {
     "cut": "With a piece gone, B has a new centre, new radii and a new size, so SEINT moves.",
     "flatten": "B loses its thickness. SEINT moves, and still compares the flat shape with the solid one.",
 }
-TERMS = {
-    "Reference": "A few distances from the centre, called atoms and drawn as pink rings. They are in RMS radii: "
-    "the root-mean-square distance of the shape's points from its centre.",
-    "PTD": "Polar transport discrepancy: how far a point's radius is from the reference.",
-    "DcPTD": "Distance-convoluted PTD: a point's mean distance to the other points, weighted by their PTD.",
-    "SEINT": "The gap between the two shapes' DcPTD values, under the reference that makes it widest. The Learn "
-    "page builds this up step by step.",
+TERMS = seint_view.TERMS | {
     "Wasserstein": "How far the points travel when they are paired up as cheaply as possible.",
     "Sliced Wasserstein": "The same between the shapes' shadows on a line, over many lines.",
     "Chamfer": "The mean distance from a point to the nearest point of the other shape.",
-    "Noise floor": text.NOISE_FLOOR,
 }
 
 

@@ -153,6 +153,10 @@ def pencil(pair: Pair, index: int) -> None:
     drawn = figures.side_by_side(six, movable=True, numbered=True)
     show(pair, drawn, first=lambda event: sketch.edit("six points", six.a.points, event, decimals=0))
     own.undo_button("Undo my changes", "six points")
+    text.small(
+        "A point's share is its PTD over the total, and “to 3” is its distance to point 3. Multiply each "
+        "distance by that other point's share, and add them up: that is the DcPTD."
+    )
     tables = lesson.worked_example(six)
     titles = [
         f"{side}, RMS radius s = {text.number(f.rms_radius, digits=4)}"

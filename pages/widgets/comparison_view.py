@@ -30,8 +30,24 @@ _NAME_LENGTH = 32  # What a legend can show on a phone.
 def show_verdict(comparison: Comparison) -> None:
     st.html(
         f"<div class='verdict {comparison.verdict}' role='status'><b>{comparison.verdict.capitalize()}</b>"
-        f"<p>{escape(text.signed(comparison.sentence))}</p></div>"
+        f"<p>{escape(text.signed(comparison.sentence))}<small>{_despite_the_distance(comparison)}</small></p></div>"
     )
+
+
+def _despite_the_distance(comparison: Comparison) -> str:
+    """Why the verdict stands, where the distance above it says the opposite."""
+    same = comparison.verdict == "same"
+    if not comparison.placement or same != comparison.score.distinct:
+        return ""
+    if same:
+        return "Go by this: the distance also feels stray points, uneven sampling and changes within the tolerance."
+    return "Go by this: it comes from laying B onto A, which shows what the distance misses."
+
+
+def colour_key(comparison: Comparison) -> str:
+    words = {True: "red is outside the other and blue inside", False: "purple is far from the other"}
+    used = dict.fromkeys(words[field.signed] for field in comparison.placed().deviation.sides)
+    return f"Grey agrees; {'; '.join(used)}. Drag to turn."
 
 
 def pick_region(comparison: Comparison) -> Region | None:
@@ -40,7 +56,7 @@ def pick_region(comparison: Comparison) -> Region | None:
         return None
     more = f", the {len(comparison.regions)} largest" * (comparison.region_count > len(comparison.regions))
     chosen = st.pills(
-        f"Changed regions{more}: click one to fly to it",
+        f"Changed regions{more}: click one to zoom in",
         range(len(comparison.regions)),
         format_func=lambda i: (
             f"**{i + 1}** · up to {quantity(abs(comparison.regions[i].peak), comparison.unit)}"
@@ -52,8 +68,8 @@ def pick_region(comparison: Comparison) -> Region | None:
     region = comparison.regions[chosen]
     text.small(
         f"Region {chosen + 1} is {quantity(2 * region.radius, comparison.unit)} across, at "
-        f"({text.signed(coordinates(region.centre, region.radius))}) in A, and covers {100 * region.share:.2g} % "
-        f"of {region.shape.upper()}."
+        f"({text.signed(coordinates(region.centre, region.radius))}) in A, and covers "
+        f"{text.percent(region.share)} of {region.shape.upper()}."
     )
     return region
 
@@ -85,7 +101,7 @@ def show_section(comparison: Comparison, region: Region | None) -> None:
             )
         st.html(f"{axis} = {text.number(position)} {comparison.unit}", width=110)
     with figure:
-        outlines = cross_section(comparison, axis, position, name_length=_NAME_LENGTH)
+        outlines = cross_section(comparison, axis, position, around=region, name_length=_NAME_LENGTH)
         live.show(outlines, "cross-section", f"Both outlines across {axis}")
 
 
@@ -101,7 +117,7 @@ def show_deviation(comparison: Comparison) -> None:
             "Both": deviation,
         }
         text.table(
-            {"Deviation": ["Root mean square", "95th percentile", "Maximum"]}
+            {"Deviation": ["Root mean square", "95th percentile", "Largest"]}
             | {
                 name: [text.signed(comparison.length(value)) for value in (d.rms, d.p95, d.max)]
                 for name, d in columns.items()
@@ -112,7 +128,7 @@ def show_deviation(comparison: Comparison) -> None:
             min_value=0.0,
             value=None,
             format="%g",
-            placeholder=f"{comparison.tolerance:.2g} (automatic)",
+            placeholder=f"{text.number(comparison.tolerance or 0, digits=2)} (automatic)",
             **bound("tolerance"),
         )
         reason = f" The automatic one allows for {comparison.tolerance_reason}." * bool(

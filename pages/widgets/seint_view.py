@@ -9,6 +9,15 @@ from seint_core.explore import Pair
 from seint_core.plots.distributions import feature_histogram
 from seint_core.plots.shapes import feature_views
 
+TERMS = {
+    "Reference": "A few distances from the centre, called atoms and drawn as pink rings. They are in RMS radii: "
+    "the root-mean-square distance of the shape's points from its centre.",
+    "PTD": "Polar transport discrepancy: how far a point's radius is from the reference.",
+    "DcPTD": "Distance-convoluted PTD: a point's mean distance to the other points, weighted by their PTD.",
+    "SEINT": "The gap between the two shapes' DcPTD values, under the reference that makes it widest. The Learn "
+    "page builds this up step by step.",
+    "Noise floor": "What a shape scores against itself, sampled again. Under twice that, a distance means nothing.",
+}
 MEANINGS = {
     "PTD": "PTD is how far each point's radius is from the reference, drawn as pink rings.",
     "DcPTD": "DcPTD is each point's mean distance to the others, weighted by their PTD.",
@@ -47,11 +56,10 @@ def show_histograms(pair: Pair) -> None:
         f"Neither histogram depends on pose. The distance is the gap between the DcPTD values; "
         f"these are under reference {index + 1}.",
     )
-    for column, (name, meaning) in zip(st.columns(2), MEANINGS.items(), strict=True):
+    for column, name in zip(st.columns(2), MEANINGS, strict=True):
         with column:
             live.show(
                 drawn(name, feature_histogram, pair, name, index),
                 name.lower(),
                 f"Both shapes' {name} histograms",
             )
-            text.small(meaning)

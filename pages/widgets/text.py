@@ -14,8 +14,6 @@ from seint_core.limits import explained_memory
 from seint_core.plots.theme import COLOUR_A, COLOUR_B
 from seint_core.shapes.units import quantity
 
-NOISE_FLOOR = "What a shape scores against itself, sampled again. Under twice that, a distance means nothing."
-
 
 def signed(written: str) -> str:
     """With true minus signs in its numbers, as the figures have. The hyphen of "3-D" stays."""

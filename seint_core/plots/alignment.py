@@ -6,14 +6,12 @@ import numpy as np
 import plotly.graph_objects as go
 
 from seint_core.comparison import Comparison, Region
-from seint_core.plots.deviation import colour_scale
+from seint_core.plots.deviation import MOST_PINS, colour_scale
 from seint_core.plots.shapes import Frame, Paint, body, scene
-from seint_core.plots.theme import COLOUR_A, COLOUR_B, Trace, with_unit
+from seint_core.plots.theme import COLOUR_A, COLOUR_B, Trace, pin, with_unit
 
 HEIGHT = 380
-_MOST_PINS = 8
 _SLANT = 0.35
-_PIN = "#b84f00"
 
 
 def _corners(comparison: Comparison) -> tuple[np.ndarray, np.ndarray]:
@@ -34,11 +32,9 @@ def _centre(comparison: Comparison, region: Region, frame: Frame) -> dict[str, f
 
 def _labels(comparison: Comparison, frame: Frame) -> list[dict[str, Any]]:
     """Numbered pins on the worst regions, since a small one is easy to miss. The worst is drawn last, on top."""
-    look = {"ax": 22, "ay": -34, "arrowhead": 0, "standoff": 5, "arrowwidth": 1.5, "borderpad": 3}
-    look_colours = {"arrowcolor": _PIN, "bgcolor": _PIN, "font": {"color": "white", "size": 13}}
     return [
-        _centre(comparison, region, frame) | look | look_colours | {"text": f" {number} "}
-        for number, region in enumerate(comparison.regions[:_MOST_PINS], 1)
+        _centre(comparison, region, frame) | pin(str(number))
+        for number, region in enumerate(comparison.regions[:MOST_PINS], 1)
     ][::-1]
 
 

@@ -20,6 +20,7 @@ from seint_core.plots.theme import (
     SEQUENTIAL,
     Trace,
     figure,
+    pin,
     plain,
     shortened,
     tint,
@@ -45,13 +46,13 @@ _MAP_HEIGHT = 470
 _CAGE = {
     "type": "scatter3d",
     "mode": "lines",
-    "line": {"color": tint(COLOUR_MUTED, 0.4)},
+    "line": {"color": COLOUR_MUTED, "width": 1},  # A tint would vanish in 3-D on a white page.
     "hoverinfo": "skip",
 }
 
 
 def map_figure(collection: Collection, placed: Map | None = None, picked: Sequence[int] = ()) -> go.Figure:
-    """The first trace has every shape, in order. `picked` are A and B, which get rings."""
+    """The first trace has every shape, in order. `picked` are A and B, which get rings and pins."""
     points = (placed or collection.map()).coordinates
     spatial = points.shape[1] == 3
     frame = Frame(float(np.linalg.norm(points, axis=1).max()) or 1.0)
@@ -72,23 +73,32 @@ def map_figure(collection: Collection, placed: Map | None = None, picked: Sequen
     shapes = {"marker": colouring | {"size": size, "line": {"width": 0}}, "text": words, "hoverinfo": "text"}
     traces = [at(slice(None)) | dots | shapes | ({"meta": {"handle": "pick"}} if spatial else {})]
     if collection.is_sequence:
-        line = {"color": tint(COLOUR_MUTED, 0.55), "width": 3 if spatial else 1.5}
+        line = {
+            "color": COLOUR_MUTED if spatial else tint(COLOUR_MUTED, 0.55),
+            "width": 3 if spatial else 1.5,
+        }
         path = np.arange(len(points) + collection.is_loop) % len(points)
         traces.append(at(path) | dots | {"mode": "lines", "line": line, "hoverinfo": "skip"})
-    for index, side, colour in zip(picked, "AB", (COLOUR_A, COLOUR_B), strict=False):
-        ring = {
+    pins = []
+    for index, side, colour, lean in zip(
+        picked, "AB", (COLOUR_A, COLOUR_B), ((36, 14), (14, 36)), strict=False
+    ):
+        ring: dict[str, Any] = {
             "symbol": "circle-open",
             "size": size + (6 if spatial else 10),
             "color": colour,
             "line": {"width": 2.5, "color": colour},
         }
-        text = {
-            "mode": "markers+text",
-            "text": [side],
-            "textposition": "top center",
-            "textfont": {"color": colour, "size": 14, "weight": 700},
-        }
-        traces.append(at([index]) | dots | text | {"marker": ring, "hoverinfo": "skip"})
+        place = at([index])
+        traces.append(place | dots | {"marker": ring, "hoverinfo": "skip"})
+        # Towards the middle, since a pin that stuck out would rescale the map.
+        x, y = np.copysign(lean, points[index, :2] * (-1, 1)).tolist()
+        tip = {axis: float(place[axis][0]) for axis in "xyz" if axis in place}
+        pins.append(
+            tip
+            | pin(side, colour, "#11151b")
+            | {"ax": x, "ay": y, "standoff": ring["size"] / 2, "opacity": 0.85}
+        )
     for label, colour in legend.items():
         nowhere = dict.fromkeys("xyz" if spatial else "xy", (None,)) | {
             "type": "scatter3d" if spatial else "scatter"
@@ -104,7 +114,7 @@ def map_figure(collection: Collection, placed: Map | None = None, picked: Sequen
     fixed_legend = {"orientation": "h", "x": 0, "y": 1, "itemclick": False, "itemdoubleclick": False}
     if spatial:
         traces.append(frame.place(_cage(points)[:, [0, 2, 1]]) | dots | _CAGE)
-        return scene(traces, height=_MAP_HEIGHT, legend=fixed_legend)
+        return scene(traces, height=_MAP_HEIGHT, labels=pins, legend=fixed_legend)
     ticks = {"showgrid": True, "nticks": 7}
     return figure(
         traces,
@@ -114,6 +124,7 @@ def map_figure(collection: Collection, placed: Map | None = None, picked: Sequen
         x_axis=ticks,
         y_axis=ticks | {"scaleanchor": "x"},
         legend=fixed_legend,
+        annotations=pins,
     )
 
 
@@ -136,7 +147,8 @@ def _colouring(collection: Collection) -> tuple[dict[str, Any], dict[str, str]]:
     else:
         palette = tuple(f"hsl({n * 137.5 % 360:.0f}, 55%, {(45, 62)[n % 2]}%)" for n in range(len(counts)))
     colours = dict(zip(counts, palette, strict=False))
-    legend = colours if len(colours) <= _MOST_IN_LEGEND else {}
+    unlabelled = {} if all(collection.labels) else {"no label": COLOUR_MUTED}
+    legend = colours | unlabelled if len(colours) <= _MOST_IN_LEGEND else {}
     return {"color": [colours.get(label, COLOUR_MUTED) for label in collection.labels]}, legend
 
 
@@ -192,7 +204,7 @@ def heat_figure(collection: Collection, order: np.ndarray | None = None) -> go.F
     }
     return figure(
         [cells],
-        "",
+        f"{len(order):,} of the {len(collection):,} shapes" * (len(order) < len(collection)),
         "",
         height=620,
         x_axis=axis | {"showticklabels": False},

@@ -3,7 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from seint_core.comparison import Comparison, Field
+from seint_core.comparison import Comparison, Field, Region
 from seint_core.comparison.sections import AXES
 from seint_core.plots.theme import (
     COLOUR_A,
@@ -11,11 +11,13 @@ from seint_core.plots.theme import (
     COLOUR_MUTED,
     DIVERGING,
     figure,
+    pin,
     plain,
     shortened,
     with_unit,
 )
 
+MOST_PINS = 8
 _BINS = 61
 # From the grey that means no deviation, through a hue that claims no side.
 _UNSIGNED = [[0, DIVERGING[len(DIVERGING) // 2][1]], [0.4, "#c58ac0"], [1, "#7a1777"]]
@@ -55,8 +57,13 @@ def deviation_histogram(comparison: Comparison, *, name_length: int = 60) -> go.
     return result.add_vrect(max(-tolerance, edges[0]), tolerance, **band)
 
 
-def cross_section(comparison: Comparison, axis: str, position: float, *, name_length: int = 60) -> go.Figure:
-    """Both outlines where `axis` is `position`. A is drawn wider, so that it shows where they coincide."""
+def cross_section(
+    comparison: Comparison, axis: str, position: float, *, around: Region | None = None, name_length: int = 60
+) -> go.Figure:
+    """Both outlines where `axis` is `position`. A is drawn wider, so that it shows where they coincide.
+
+    The worst regions that the plane cuts have their numbers. `around` is one to zoom in on.
+    """
     section = comparison.section(axis, position)
     traces = []
     for pieces, style, width in zip(
@@ -75,8 +82,19 @@ def cross_section(comparison: Comparison, axis: str, position: float, *, name_le
                 hovertemplate="%{x:.4~g}, %{y:.4~g}<extra></extra>",
             )
         )
-    across, up = (with_unit(name, comparison.unit) for name in AXES if name != axis)
-    result = figure(traces, across, up, height=320).update_layout(showlegend=True)
+    cut = AXES.index(axis)
+    across, up = (index for index in range(3) if index != cut)
+    pins = [
+        {"x": region.centre[across], "y": region.centre[up]} | pin(str(number))
+        for number, region in enumerate(comparison.regions[:MOST_PINS], 1)
+        if abs(region.centre[cut] - position) <= region.radius
+    ]
+    titles = (with_unit(AXES[index], comparison.unit) for index in (across, up))
+    result = figure(traces, *titles, height=320, showlegend=True, annotations=pins[::-1])
+    if around:
+        reach = np.array([-1.2, 1.2]) * max(around.radius, abs(around.peak))
+        result.update_xaxes(range=(around.centre[across] + reach).tolist())
+        result.update_yaxes(range=(around.centre[up] + reach).tolist())
     return result.update_yaxes(scaleanchor="x", showgrid=False)
 
 

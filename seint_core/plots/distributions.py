@@ -79,5 +79,10 @@ def running_trace(history: Sequence[Mapping[str, float]], span: int, *, height: 
     top = 1.1 * max(max(reading.values()) for reading in history) or 1
     x_axis = {"range": [-max(9, min(span, len(history))), 1]}
     return figure(
-        traces, "moves ago", "distance", height=height, x_axis=x_axis, y_axis={"range": [-0.05 * top, top]}
+        traces,
+        "moves (0 is now)",
+        "distance",
+        height=height,
+        x_axis=x_axis,
+        y_axis={"range": [-0.05 * top, top]},
     )

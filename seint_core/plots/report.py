@@ -78,7 +78,7 @@ def _descriptor_histogram(comparison: Comparison) -> go.Figure:
     first, second = sides[0].dcptd, sides[1].dcptd * conversion(b.units, a.units)
     reference = np.abs(first @ sides[0].weights - second @ sides[1].weights).argmax()
     traces = histogram_traces([first[reference], second[reference]], [side.weights for side in sides])
-    return figure(traces, with_unit("DcPTD", comparison.unit), "Share of the shape (%)", height=320)
+    return figure(traces, with_unit("DcPTD", comparison.unit), "% of shape", height=320)
 
 
 def _json(chart: go.Figure) -> dict[str, Any]:

@@ -49,6 +49,17 @@ def tint(colour: str, opacity: float) -> str:
     return f"rgba({red}, {green}, {blue}, {opacity})"
 
 
+def pin(text: str, colour: str = "#b84f00", ink: str = "white") -> dict[str, Any]:
+    """An annotation, less its place, that points at something too small to find."""
+    look = {"ax": 22, "ay": -34, "arrowhead": 0, "standoff": 5, "arrowwidth": 1.5, "borderpad": 3}
+    return look | {
+        "text": f" {text} ",
+        "arrowcolor": colour,
+        "bgcolor": colour,
+        "font": {"color": ink, "size": 13},
+    }
+
+
 def assemble(traces: list, layout: dict[str, Any]) -> go.Figure:
     """A transparent figure, which sits well on a light or a dark page."""
     clear = {"template": {}, "paper_bgcolor": "rgba(0,0,0,0)", "plot_bgcolor": "rgba(0,0,0,0)"}

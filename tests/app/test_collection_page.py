@@ -74,7 +74,8 @@ def test_an_upload_is_mapped_with_its_names_as_text(visit, rng, tmp_path):
     until(page, lambda: page.locator(".card figcaption").all_inner_texts()[:1] == list(files)[2:])
 
     upload(page, "labels", "kinds.csv", b"**b**;<u>one\n=a<b>\xf0\x9f\x99\x82;two")
-    until(page, lambda: figure(page, "map").locator(".legendtext").all_text_contents() == ["two", "<u>one"])
+    legend = figure(page, "map").locator(".legendtext")
+    until(page, lambda: legend.all_text_contents() == ["two", "<u>one", "no label"])
 
     with page.expect_download() as download:
         page.get_by_role("button", name="Distances (CSV)").click()

@@ -26,6 +26,7 @@ def download(page, label):
 def test_a_hole_is_found_flown_to_cut_through_and_tolerated(visit):
     page = visit("/compare")
     assert verdict(page) == "Different"
+    assert "what the distance misses" in page.locator(".verdict").inner_text()
     home = camera(page, "shape-b", "eye")
     x, y = middle(figure(page, "shape-a"))
     drag(page, (x, y), (x + 90, y + 30))
@@ -45,12 +46,18 @@ def test_a_hole_is_found_flown_to_cut_through_and_tolerated(visit):
     # The hole's walls stand at x = 34 ± 1.5 and are only in B.
     walls = np.array(trace(page, "cross-section", 1, "x"), dtype=float)
     assert np.nanmin(np.abs(walls - 32.5)) < 0.1
+    section = figure(page, "cross-section")
+    low, high = section.evaluate("e => e.firstChild._fullLayout.yaxis.range")
+    assert low < 0 and 6 < high < 10  # The plate is 6 thick, and the whole bracket 64 high.
+    assert section.locator(".annotation-text").text_content().strip() == "1"
     page.get_by_label("Position of the cut").fill("5")
     page.get_by_text("y = −27").wait_for()
+    section.locator(".annotation-text").wait_for(state="detached")
 
     page.get_by_role("spinbutton", name="Tolerance").fill("4")
     page.keyboard.press("Enter")
     until(page, lambda: verdict(page) == "Same")
+    assert "Go by this" not in page.locator(".verdict").inner_text()
 
 
 def test_the_downloads_agree_with_the_page(visit):
@@ -64,7 +71,8 @@ def test_the_downloads_agree_with_the_page(visit):
         sc.gallery.get("helix").vertices.max(axis=0), abs=0.05
     )
     assert b"property double deviation" in download(page, "deviation")
-    assert result["sentence"].encode() in download(page, "Report")
+    report = download(page, "Report")
+    assert result["sentence"].encode() in report and b"style.css" not in report
 
 
 def test_shapes_that_cannot_be_aligned_still_get_the_distance_and_histograms(visit):

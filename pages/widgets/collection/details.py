@@ -83,10 +83,8 @@ def _neighbours(picks: Picks) -> None:
 def _heat_map(picks: Picks) -> None:
     collection = picks.collection
     order = remember("heat order", collection, lambda: clustered(collection.table))
-    some = f" {len(order):,} of the shapes are shown." * (len(order) < len(collection))
     text.small(
         "Like shapes are put side by side, so a group is a dark square. Click a cell to see its two shapes."
-        + some
     )
     drawing = remember("heat map", collection, lambda: live.Drawing.of(heat_figure(collection, order)))
     with st.container(width=820):
@@ -113,8 +111,8 @@ def _pager(things: str, count: int, step: int) -> int:
 def _duplicates(picks: Picks) -> None:
     collection = picks.collection
     text.small(
-        "Near-duplicates are closer than twice their noise floor: what a shape scores against a second export "
-        "of itself. A mirror image or a small hole can hide in that, so open a pair in Compare for a verdict."
+        "Near-duplicates are closer than twice their noise floor. A mirror image or a small hole can hide in that, "
+        "so open a pair in Compare for a verdict."
     )
     work = Work("duplicates", collection)
     if work.stopped:
@@ -146,7 +144,10 @@ def _duplicates(picks: Picks) -> None:
 
 def _odd_ones(picks: Picks) -> None:
     collection = picks.collection
-    sized = " Size counts here, which favours the largest. Ignore it in the sidebar to judge by form alone."
+    sized = (
+        " Size counts here, which favours the largest. To judge by form alone, ignore it under"
+        " “How the distance is computed” in the sidebar."
+    )
     text.small(
         "The shapes in order of the distance to their nearest neighbour, furthest first."
         + sized * collection.sees_size

@@ -55,7 +55,9 @@ def show() -> None:
     trial = trials[method]
     with sheet:
         controls.titled(
-            "The test digits; red ones were misread", drawn("sheet", figures.sheet, trial, HEIGHT), "sheet"
+            "The test digits, with each misreading marked",
+            drawn("sheet", figures.sheet, trial, HEIGHT),
+            "sheet",
         )
     with table:
         controls.titled(

@@ -12,7 +12,7 @@ from seint_core.explore import hilbert_digits as digits
 from seint_core.plots.hilbert_digits import pad as pad_figure
 
 TERMS = {
-    "Kernel": "The rule that sets the cost of each route from its length.",
+    "Kernel": "The rule that sets the cost of each route from its length, such as the Gaussian or the Laplacian.",
     "Bandwidth": "The length that the kernel counts as far. The slider gives it in median distances within a set.",
     "Epsilon": "The price of a sharp plan. More of it blurs the plan, and takes fewer iterations.",
 }

@@ -100,6 +100,7 @@ def _show_readings(transport: Transport, kernel: str) -> None:
 @text.explained_errors()
 def show() -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        text.subheading("Kernel", "content")
         kernel = st.segmented_control(
             "Kernel",
             KERNELS,
