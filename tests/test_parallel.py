@@ -29,10 +29,20 @@ def blas_threads(blas):
     return {library["num_threads"] for library in blas._controller.info()}
 
 
-def test_blas_gets_its_threads_back_from_whichever_thread_is_last():
+@pytest.fixture
+def blas():
+    """With two threads, even if a test of the app has left it one."""
     blas = parallel._Blas()
-    if (before := blas_threads(blas)) <= {1}:
-        pytest.skip("BLAS has one thread here")
+    limit = blas._controller.limit(limits=2)
+    blas._hand_over()
+    yield blas
+    limit.restore_original_limits()
+    blas._hand_over()
+
+
+def test_blas_gets_its_threads_back_from_whichever_thread_is_last(blas):
+    if (before := blas_threads(blas)) != {2}:
+        pytest.skip("this BLAS cannot be given two threads")
     first, second = blas.single_threaded(), blas.single_threaded()
     with ThreadPoolExecutor(1) as one, ThreadPoolExecutor(1) as other:
         one.submit(first.__enter__).result()
