@@ -137,10 +137,9 @@ _blas = _Blas()
 
 
 @functools.cache
-def keep_blas_single_threaded() -> contextlib.ExitStack:
+def keep_blas_single_threaded() -> None:
     """For a server: after each product BLAS's idle threads spin, and take a core from everything else."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # For SciPy's own copy, which is loaded later.
     stack = contextlib.ExitStack()
     stack.enter_context(_blas.single_threaded())
     atexit.register(stack.close)  # Any later, and threadpoolctl would already be taken apart.
-    return stack

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from seint_core.backend import Namespace, to_host
+from seint_core.backend import Namespace
 from seint_core.parallel import thread_count, thread_map
 from seint_core.polar.signature import Signatures
 from seint_core.transport.line import Quantiles
@@ -43,7 +43,8 @@ def sliced_distances(
     advance: Callable[[int], object],
 ) -> np.ndarray:
     """(N, N) distances, NaN where the remainders leave one in doubt. `advance` hears how many are settled."""
-    shapes = [(part, place) for part in signatures for place in range(len(part))]
+    on_host = [part.on(np) for part in signatures]
+    shapes = [(part, place) for part in on_host for place in range(len(part))]
     matrix = np.zeros((len(shapes),) * 2)
     side = max(1, _NUMBERS_AT_ONCE // (signatures[0].values.shape[1] * _SLICES))
     blocks = [slice(top, top + side) for top in range(0, len(shapes), side)]
@@ -71,11 +72,10 @@ def sliced_distances(
 def _sliced(shape: tuple[Signatures, int]) -> tuple[np.ndarray, float]:
     """Its (a, slices) means, scaled as if the slices were equal, and the largest of its remainders' norms."""
     signatures, place = shape
-    values = to_host(signatures.values[place])
-    levels = None if signatures.levels is None else to_host(signatures.levels)
+    values = signatures.values[place]
     # From the median, so that the difference of squares below keeps its digits.
     middle = values[:, values.shape[1] // 2, None].astype(np.float64)
-    centred = Quantiles(values - middle, levels)
+    centred = Quantiles(values - middle, signatures.levels)
     means, widths = slice_means(centred, _BORDERS), np.diff(_BORDERS)
     squares = (centred.values**2 * np.diff(centred.steps(), prepend=0)).sum(axis=1) - means**2 @ widths
     return ((means + middle) * np.sqrt(widths * _SLICES)).astype(values.dtype), max(squares.max(), 0) ** 0.5

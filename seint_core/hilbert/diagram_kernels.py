@@ -157,8 +157,12 @@ class PWG(DiagramKernel):
         return gaussian_sums([measure], None, self.bandwidth)[0, 0]
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class _TransportKernel(DiagramKernel):
-    power: float
+    power: float = 1.0
+    width: float = 1.0
+    weight_scale: float | None = None
+    weight_power: float = 1.0
     _fixed: ClassVar[dict[str, Any]] = {}
 
     def _between(self, first: list[Diagram], second: list[Diagram] | None) -> np.ndarray:
@@ -175,7 +179,15 @@ class _TransportKernel(DiagramKernel):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class PSK(_TransportKernel):
+class _SinkhornKernel(_TransportKernel):
+    epsilon: float = 0.1
+    debias: bool = True
+    tolerance: float = Options.tolerance
+    max_iterations: int = Options.max_iterations
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class PSK(_SinkhornKernel):
     """The persistence Hilbert Sinkhorn kernel (equation 23), between `Diagram.measure`s.
 
     Args:
@@ -185,31 +197,14 @@ class PSK(_TransportKernel):
         epsilon, debias, tolerance, max_iterations: As in `hilbert_sinkhorn`.
     """
 
-    epsilon: float = 0.1
     bandwidth: float = 1.0
-    power: float = 1.0
-    width: float = 1.0
-    weight_scale: float | None = None
-    weight_power: float = 1.0
-    debias: bool = True
-    tolerance: float = Options.tolerance
-    max_iterations: int = Options.max_iterations
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class PWK(_TransportKernel):
+class PWK(_SinkhornKernel):
     """The persistence Wasserstein kernel (equation 20): `PSK` with the squared distance, in spreads, as cost."""
 
     _fixed: ClassVar = {"kernel": "linear"}
-
-    epsilon: float = 0.1
-    power: float = 1.0
-    width: float = 1.0
-    weight_scale: float | None = None
-    weight_power: float = 1.0
-    debias: bool = True
-    tolerance: float = Options.tolerance
-    max_iterations: int = Options.max_iterations
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -219,7 +214,3 @@ class PHK(_TransportKernel):
     _fixed: ClassVar = {"epsilon": 0}
 
     bandwidth: float = 1.0
-    power: float = 1.0
-    width: float = 1.0
-    weight_scale: float | None = None
-    weight_power: float = 1.0
