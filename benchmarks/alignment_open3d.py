@@ -32,6 +32,8 @@ def register(a, b):
         ],
         criteria=registration.RANSACConvergenceCriteria(100_000, 0.999),
     )
+    if not fixed.has_normals():
+        fixed.estimate_normals(o3d.geometry.KDTreeSearchParamKNN(12))
     to_plane = registration.TransformationEstimationPointToPlane()
     return np.array(
         registration.registration_icp(

@@ -8,7 +8,7 @@ from pages.widgets import comparison_view, live, seint_view, text
 from pages.widgets import reference_state as references
 from pages.widgets.picker import Picked, pick_shapes
 from pages.widgets.reference_editor import reference_editor
-from pages.widgets.settings import VIEWS, remember
+from pages.widgets.settings import POSES, VIEWS, bound, remember
 from pages.widgets.sharing import shared
 from seint_core.comparison import Alignment, Comparison, align, judge
 from seint_core.explore import Pair
@@ -18,10 +18,33 @@ CAPTIONS = seint_view.MEANINGS | {
     "Overlaid": "A is blue and B orange. Where they agree, the colours mix.",
     "Cross-section": "Where they agree, B's thin line runs inside A's.",
 }
+SCAN_LABELS = {"auto": "Guess", "a": "A is a scan", "b": "B is a scan", "both": "Both", "none": "Neither"}
 TERMS = {
     "Verdict": "It comes from laying B onto A as closely as it will go, and measuring the deviation that is left.",
+    "Partial": "They agree wherever both have surface, but a scan did not reach all of the other shape.",
     "Deviation": "How far a point of one shape is from the other shape. “A from B” is that of A's points.",
 } | seint_view.TERMS
+
+
+def choose_assumptions() -> None:
+    """Drawn before the alignment, so that a choice that cannot be met can still be taken back."""
+    with st.container(horizontal=True):
+        st.selectbox(
+            "Pose of B",
+            POSES,
+            format_func=POSES.__getitem__,
+            help="Two revisions from one CAD file usually lie in place already.",
+            width=220,
+            **bound("pose"),
+        )
+        st.selectbox(
+            "Scans",
+            SCAN_LABELS,
+            format_func=SCAN_LABELS.__getitem__,
+            help="A scan says nothing of surface that it did not reach. What any other shape lacks is a change.",
+            width=220,
+            **bound("scans"),
+        )
 
 
 def aligned(picked: Picked) -> Alignment:
@@ -30,9 +53,13 @@ def aligned(picked: Picked) -> Alignment:
     def progress(fraction: float, step: str) -> None:
         bar.progress(fraction, f"{step}…")
 
-    alignment = remember(
-        "alignment", picked, lambda: align(picked.a, picked.b, progress=progress), public=picked.public
-    )
+    pose, scans = st.session_state["pose"], st.session_state["scans"]
+
+    def compute() -> Alignment:
+        start = "auto" if pose == "auto" else "keep"
+        return align(picked.a, picked.b, pose=start, refine=pose == "refine", scans=scans, progress=progress)
+
+    alignment = remember("alignment", (picked, pose, scans), compute, public=picked.public)
     bar.empty()
     return alignment
 
@@ -81,11 +108,14 @@ text.heading(
     "Are they the same?",
     "Drop in two files, in any pose. B is aligned with A for you; from the gallery, it arrives turned.",
 )
-chosen = pick_shapes(("bracket", "drilled bracket"), st.columns(2)).posed(st.session_state["turn"])
+chosen = pick_shapes(("bracket", "drilled bracket"), st.columns(2))
+if st.session_state["pose"] == "auto":
+    chosen = chosen.posed(st.session_state["turn"])
 current = shared("compare pair", Pair, *chosen.specimens(st.session_state["samples"]), references.options())
 seint_view.show_score(current)
 reference_editor(current)
 
+choose_assumptions()
 alignment, tolerance = aligned(chosen), st.session_state["tolerance"] or None
 judged = remember("verdict", (alignment, tolerance), lambda: judge(current.score, alignment, tolerance))
 result = replace(judged, score=current.score)

@@ -134,6 +134,8 @@ class _Blas:
 
 
 _blas = _Blas()
+# For work made of many small products, between which BLAS's idle threads would spin and starve the rest.
+single_threaded_blas = _blas.single_threaded
 
 
 @functools.cache

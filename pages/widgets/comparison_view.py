@@ -11,13 +11,14 @@ from pages.widgets.settings import bound, remember
 from seint_core.comparison import (
     Comparison,
     Deviation,
-    Field,
+    DeviationSamples,
     Region,
     aligned_file,
     deviation_ply,
     json_text,
     transform_text,
 )
+from seint_core.comparison.exports import why_not_stl
 from seint_core.comparison.wording import coordinates
 from seint_core.plots import alignment
 from seint_core.plots.deviation import cross_section, deviation_histogram
@@ -37,7 +38,9 @@ def show_verdict(comparison: Comparison) -> None:
 def _despite_the_distance(comparison: Comparison) -> str:
     """Why the verdict stands, where the distance above it says the opposite."""
     same = comparison.verdict == "same"
-    if not comparison.placement or same != comparison.score.distinct:
+    if comparison.verdict == "partial" and comparison.score.distinct:
+        return "Go by this: the distance compares whole shapes, so it also feels what a scan did not reach."
+    if not comparison.placement or comparison.verdict == "partial" or same != comparison.score.distinct:
         return ""
     if same:
         return "Go by this: the distance also feels stray points, uneven sampling and changes within the tolerance."
@@ -46,8 +49,9 @@ def _despite_the_distance(comparison: Comparison) -> str:
 
 def colour_key(comparison: Comparison) -> str:
     words = {True: "red is outside the other and blue inside", False: "purple is far from the other"}
-    used = dict.fromkeys(words[field.signed] for field in comparison.placed().deviation.sides)
-    return f"Grey agrees; {'; '.join(used)}. Drag to turn."
+    used = dict.fromkeys(words[field.signed] for field in comparison.measured().sides)
+    unseen = " A faint ghost is surface that the other did not see." if comparison.has_unseen else ""
+    return f"Grey agrees; {'; '.join(used)}.{unseen} Drag to turn."
 
 
 def pick_region(comparison: Comparison) -> Region | None:
@@ -67,8 +71,8 @@ def pick_region(comparison: Comparison) -> Region | None:
         return None
     region = comparison.regions[chosen]
     text.small(
-        f"Region {chosen + 1} is {quantity(2 * region.radius, comparison.unit)} across, at "
-        f"({text.signed(coordinates(region.centre, region.radius))}) in A, and covers "
+        f"Region {chosen + 1} is {quantity(2 * region.radius, comparison.unit)} across, peaks at "
+        f"({text.signed(coordinates(region.position, region.radius))}) in A, and covers "
         f"{text.percent(region.share)} of {region.shape.upper()}."
     )
     return region
@@ -106,12 +110,13 @@ def show_section(comparison: Comparison, region: Region | None) -> None:
 
 
 def show_deviation(comparison: Comparison) -> None:
-    deviation, unit = comparison.placed().deviation, comparison.unit
+    deviation, unit = comparison.measured(), comparison.unit
     signs = "Positive is outside the other shape." if deviation.a.signed or deviation.b.signed else ""
-    text.section("How far apart", f"From each point to the other shape, once they are aligned. {signs}")
+    where = "wherever both have surface" if comparison.has_unseen else "once they are aligned"
+    text.section("How far apart", f"From each point to the other shape, {where}. {signs}")
     numbers, chart = st.columns([2, 3])
     with numbers:
-        columns: dict[str, Field | Deviation] = {
+        columns: dict[str, DeviationSamples | Deviation] = {
             "A from B": deviation.a,
             "B from A": deviation.b,
             "Both": deviation,
@@ -164,7 +169,7 @@ def show_downloads(comparison: Comparison) -> None:
         "JSON": ("comparison.json", partial(json_text, comparison)),
     }
     if comparison.placement:
-        form = "ply" if comparison.b.faces is None else "stl"
+        form = "ply" if why_not_stl(comparison) else "stl"
         files |= {
             "Transform": ("transform.txt", partial(transform_text, comparison)),
             "B, aligned": (f"aligned.{form}", partial(aligned_file, comparison, form)),

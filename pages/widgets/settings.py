@@ -19,6 +19,7 @@ from pages.widgets.setting_kinds import Setting, choice, number, within
 from pages.widgets.text import notice
 from seint_core import gallery
 from seint_core.backend import BACKENDS
+from seint_core.comparison.roles import SCANS
 from seint_core.explore.changes import CHANGES
 from seint_core.explore.recipe import MOST_ATOMS, MOST_EDITABLE, MOST_REFERENCES, PRESETS, Edits
 from seint_core.polar.options import REDUCTIONS, SIZES, Options
@@ -36,6 +37,7 @@ _GONE = (
     "The uploads or drawings of this view are not here, so examples stand in for them. They never travel in a "
     f"link, and the server forgets them at most {MINUTES_KEPT} minutes after their tab is closed."
 )
+POSES = {"auto": "Best fit", "keep": "As they lie", "refine": "As they lie, polished"}
 VIEWS = ("Deviation", "Overlaid", "Cross-section", "DcPTD", "PTD")
 
 
@@ -86,6 +88,8 @@ SETTINGS = {
     "samples": choice(Options.samples, SAMPLE_COUNTS),
     "backend": choice(Options.backend, BACKENDS),
     "view": choice(None, VIEWS),
+    "pose": choice("auto", POSES),
+    "scans": choice("auto", SCANS),
     "axis": choice("y", "xyz"),
     "tolerance": number(None, 0.0, 1e60),
     "step": number(1, 1, len(STEPS)),

@@ -1,35 +1,40 @@
 """The long stage of a comparison: lays B onto A and measures it. It needs no tolerance and no references."""
 
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from seint_core.comparison.aligner import ENOUGH_OVERLAP, Aligner, Progress
+from seint_core.comparison.given_pose import MATRIX_PRECISION, PoseLike, given_transform
 from seint_core.comparison.placement import Placement
-from seint_core.comparison.scans import as_scans
+from seint_core.comparison.roles import SCANS, surfaces_of
 from seint_core.comparison.statistics import Statistics, statistics_of
-from seint_core.comparison.surfaces import Surface, surface_of
-from seint_core.errors import check_integer
+from seint_core.errors import check_choice, check_integer
 from seint_core.inputs import ShapeLike, as_shape
 from seint_core.limits import check_memory
-from seint_core.parallel import thread_count, thread_map
+from seint_core.parallel import single_threaded_blas
+from seint_core.registration import Fit, Kind, PoseSearch, are_cut_alike, is_better, likeliest
+from seint_core.registration.transforms import poses_of, scales
 from seint_core.shapes import Shape
 from seint_core.shapes.units import conversion
+from seint_core.surfaces.arrays import farthest_first, smallest
 
-_BYTES_PER_ELEMENT = 700
-_OPERATIONS_PER_ELEMENT = 2000
+Progress = Callable[[float, str], object]
+
+_BYTES_PER_FACE = 700
+_BYTES_PER_POINT = 300
+# With less than this share out of tolerance, a symmetry of the pose may make the rest fit too.
+_NEARLY = 0.05
+_SYMMETRY_ROUNDS = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Alignment:
-    """What `judge` needs. It holds search trees, so it can be kept and shared but not pickled.
+    """What `judge` needs.
 
     Attributes:
         placements: The best pose of each kind, simplest first. Empty if the shapes cannot be aligned.
         likeliest: The one to show when none is within the tolerance.
-        overlap: The share of both surfaces that lies together in that one.
-        tolerance: The default, in A's unit, and `tolerance_reason`, what it mostly allows for.
     """
 
     a: Shape
@@ -37,67 +42,126 @@ class Alignment:
     statistics: tuple[Statistics, Statistics]
     placements: tuple[Placement, ...] = ()
     likeliest: Placement | None = None
-    overlap: float = 0.0
-    tolerance: float | None = None
-    tolerance_reason: str = ""
-
-    @property
-    def doubtful(self) -> bool:
-        return self.overlap < ENOUGH_OVERLAP
 
 
-def align(a: ShapeLike, b: ShapeLike, *, seed: int = 0, progress: Progress | None = None) -> Alignment:
-    """Lays `b` onto `a` from any pose, mirrored or rescaled if need be, and measures the deviation.
+def align(
+    a: ShapeLike,
+    b: ShapeLike,
+    *,
+    pose: PoseLike = "auto",
+    refine: bool = False,
+    scans: str = "auto",
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> Alignment:
+    """Lays `b` onto `a`, mirrored or rescaled if need be, and measures the deviation.
 
-    `progress(fraction, text)` is called from this thread as each step starts.
+    `pose`, `refine` and `scans` are as in `compare`. `progress(fraction, text)` is called from this
+    thread as each step starts.
     """
     check_integer("seed", seed, 0)
+    check_choice("scans", scans, SCANS)
     report = progress or (lambda fraction, text: None)
     a, b = as_shape(a, "the first shape").on(np), as_shape(b, "the second shape").on(np)
+    transform = given_transform(pose, refine, a, b)
     if a.dimension != b.dimension or a.dimension > 3:
         return Alignment(a, b, (statistics_of(a), statistics_of(b)))
-    elements = sum(len(shape.vertices if shape.faces is None else shape.faces) for shape in (a, b))
-    check_memory(elements * _BYTES_PER_ELEMENT, "Simplify or thin the shapes first.")
-    report(0.0, "Preparing the surfaces")
-    surfaces = thread_map(
-        partial(_prepared, seed=seed), [a, b], thread_count(elements * _OPERATIONS_PER_ELEMENT)
-    )
-    report(0.3, "Finding the pose")
-    aligner = _aligned(surfaces[0], surfaces[1], report)
-    statistics = statistics_of(a, surfaces[0]), statistics_of(b, surfaces[1])
-    likeliest = aligner.likeliest()
-    amount, reason = aligner.tolerance()
+    check_memory(_bytes_for(a) + _bytes_for(b), "Simplify or thin the shapes first.")
+    with single_threaded_blas():
+        report(0.0, "Preparing the surfaces")
+        search = PoseSearch(*surfaces_of(a, b, scans, seed), conversion(b.units, a.units))
+        report(0.3, "Finding the pose")
+        if transform is None:
+            search.run()
+        else:
+            _start_from(search, transform, refine)
+        report(0.6, "Measuring the deviation")
+        placements = _placements(search)
+        if transform is None:
+            _settle_symmetries(search, placements)
+        elif not refine:
+            placements[search.fits[0].kind].transform = transform
+        kinds = sorted(placements)
+        shown = placements[likeliest([placements[kind].fit for kind in kinds]).kind]
+        if not any(placements[kind].agrees() for kind in kinds):
+            shown.deviation()  # Measured now, while progress is shown.
+    statistics = statistics_of(a, search.a), statistics_of(b, search.b)
     report(1.0, "Done")
-    return Alignment(
-        a,
-        b,
-        statistics,
-        placements=tuple(map(aligner.place, aligner.fits)),
-        likeliest=aligner.place(likeliest),
-        overlap=aligner.overlap(likeliest),
-        tolerance=amount * aligner.search.a.radius,
-        tolerance_reason=reason,
+    return Alignment(a, b, statistics, tuple(placements[kind] for kind in kinds), shown)
+
+
+def _bytes_for(shape: Shape) -> int:
+    return (
+        len(shape.vertices) * _BYTES_PER_POINT if shape.faces is None else len(shape.faces) * _BYTES_PER_FACE
     )
 
 
-def _prepared(shape: Shape, seed: int) -> Surface:
-    surface = surface_of(shape, seed)
-    surface.sample  # noqa: B018 (drawn now, while each shape has a thread)
-    return surface
+def _start_from(search: PoseSearch, transform: np.ndarray, refine: bool) -> None:
+    a, b, linear = search.a, search.b, transform[:3, :3]
+    pose = poses_of(
+        linear * b.radius / a.radius, (linear @ b.centre + transform[:3, 3] - a.centre) / a.radius
+    )
+    search.keep(pose, bool(abs(scales(pose) / search.scale - 1) > MATRIX_PRECISION), refine=refine)
 
 
-def _aligned(a: Surface, b: Surface, report: Progress) -> Aligner:
-    """Only a pose shows which of a scan's points are strays, and they must not bear on the pose."""
-    factor = conversion(b.shape.units, a.shape.units)
-    a, b = as_scans(a, b, factor)
-    aligner = Aligner(a, b, factor)
-    aligner.run(report)
-    # Without the first strays the tolerance tightens, which may leave a few more beyond it.
-    for fraction in 0.8, 0.9:
-        if not (a.sampled or b.sampled) or (cleaned := aligner.without_strays()) == [a, b]:
-            break
-        report(fraction, "Setting stray points aside")
-        a, b = cleaned
-        aligner = Aligner(a, b, factor)
-        aligner.run(lambda fraction, text: None)
-    return aligner
+def _placements(search: PoseSearch) -> dict[Kind, Placement]:
+    exact_mirrors = {fit.kind.scaled for fit in search.fits if fit.kind.mirrored and fit.coincides.all()}
+    # A symmetric part's mirror image is that part with other triangles.
+    return {
+        fit.kind: Placement(
+            search,
+            fit,
+            are_cut_alike(search.a, search.b) and (fit.kind.mirrored or fit.kind.scaled not in exact_mirrors),
+        )
+        for fit in search.fits
+    }
+
+
+def _settle_symmetries(search: PoseSearch, placements: dict[Kind, Placement]) -> None:
+    """Where all but a little fits, looks for a pose that makes the rest fit too.
+
+    That is how one small hole fixes the pose of a rod or a ball: only the full measurement shows the hole.
+    """
+    for kind in sorted(placements):
+        for _ in range(_SYMMETRY_ROUNDS):
+            if placements[kind].agrees():
+                return
+            if not _is_near_miss(placements[kind], placements) or not _turn_onto_details(
+                search, kind, placements
+            ):
+                break
+        if placements[kind].agrees():
+            return
+
+
+def _is_near_miss(placement: Placement, placements: dict[Kind, Placement]) -> bool:
+    """A kind is passed over if a simpler one did as well: turning that one has tried its mirror image too."""
+    fit = placement.fit
+    if any(kind < fit.kind and other.fit.score > fit.score - _NEARLY for kind, other in placements.items()):
+        return False
+    is_near = fit.between_views or fit.overlap > 1 - 4 * _NEARLY or fit.nearness > 1 - _NEARLY
+    return is_near and not placement.doubtful and placement.deviation().share_beyond < _NEARLY
+
+
+def _turn_onto_details(search: PoseSearch, kind: Kind, placements: dict[Kind, Placement]) -> bool:
+    """Whether a better pose of this kind was found. One of the other hand is kept too."""
+    placement = before = placements[kind]
+    details = []
+    for distance, side in zip(placement.distances, placement.deviation().sides, strict=True):
+        excess = np.abs(side.values) - np.where(np.isinf(side.tolerances), 0, side.tolerances)
+        worst = smallest(-excess, 4096)
+        points = distance.back(side.points[worst[excess[worst] >= min(excess.max(), 0.4 * excess.max())]])
+        details.append(points[farthest_first(points, 64)])
+    for fit in sorted(search.try_details(placement.fit, *details), key=lambda fit: fit.kind):
+        rival = placements.get(fit.kind, placement)
+        found = Placement(search, fit, rival.cut_alike)
+        if not placements[kind].agrees() and is_better(_measured(found), _measured(rival)):
+            placements[fit.kind] = found
+    return placements[kind] is not before
+
+
+def _measured(placement: Placement) -> Fit:
+    """Its fit, with the largest deviation beyond the tolerance in place of what the sample showed."""
+    sides = placement.deviation().sides
+    largest = max(np.abs(side.values[side.beyond]).max(initial=0) for side in sides)
+    return replace(placement.fit, largest=largest / placement.surfaces[0].radius, between_views=False)

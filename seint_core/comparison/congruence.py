@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seint_core.comparison.surfaces.base import lengths, thinned
-from seint_core.comparison.tolerance import LEAST
 from seint_core.shapes import Shape
 from seint_core.shapes.topology import weld
 from seint_core.shapes.units import conversion
+from seint_core.surfaces import BASE_RESOLUTION
+from seint_core.surfaces.arrays import lengths, thinned
 
 # Of processor time. Counting steps will not do: a loose tolerance makes each a thousand times as dear.
 _MOST_SECONDS = 5.0
@@ -29,7 +29,7 @@ def find_congruence(a: Shape, b: Shape, tolerance: float | None) -> tuple[Congru
     In a copy, every point of each lies within the tolerance of one of the other's.
     """
     (x, a_radius), (y, b_radius) = _normalised(a), _normalised(b)
-    slack = tolerance / a_radius if tolerance else LEAST
+    slack = tolerance / a_radius if tolerance else BASE_RESOLUTION
     if x.shape != y.shape or (a.faces is None) != (b.faces is None):
         return None, True
     if np.abs(np.sort(lengths(x)) - np.sort(lengths(y))).max() > slack:

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seint_core.comparison.surfaces.base import thinned
 from seint_core.shapes import Shape
 from seint_core.shapes.frames import padded
+from seint_core.surfaces.arrays import thinned
 
 AXES = ("x", "y", "z")
 # A cloud has no outline, so the points of a slab this thick, as a share of its size, stand for one.

@@ -3,8 +3,9 @@
 from typing import Any
 
 from seint_core.comparison.alignment import Alignment, align
-from seint_core.comparison.congruence import find_congruence
-from seint_core.comparison.regions import Region, find_regions
+from seint_core.comparison.congruence import Congruence, find_congruence
+from seint_core.comparison.given_pose import PoseLike
+from seint_core.comparison.placement import Placement
 from seint_core.comparison.result import Comparison
 from seint_core.comparison.scoring import Score, score
 from seint_core.errors import check_positive
@@ -14,13 +15,27 @@ from seint_core.polar import Options
 
 
 @explained_memory()
-def compare(a: ShapeLike, b: ShapeLike, *, tolerance: float | None = None, **options: Any) -> Comparison:
+def compare(
+    a: ShapeLike,
+    b: ShapeLike,
+    *,
+    tolerance: float | None = None,
+    pose: PoseLike = "auto",
+    refine: bool = False,
+    scans: str = "auto",
+    **options: Any,
+) -> Comparison:
     """Whether two shapes are the same, whatever their pose, and if not, where they differ.
 
     Args:
         a, b: A Shape, a path, an (n, p) array or a trimesh object. B is laid onto A.
-        tolerance: The largest deviation that counts as none, in A's unit. By default it follows the
-            size and the resolution of the shapes.
+        tolerance: The largest deviation that counts as none, in A's unit, everywhere. By default it
+            follows the size of the shapes and their resolution from place to place.
+        pose: "auto" searches for it. "keep" leaves the files as they lie, and a 4 x 4 matrix that
+            carries B onto A is used as given.
+        refine: Polishes "keep" or a matrix, without looking elsewhere.
+        scans: Which shapes are scans, and so say nothing of surface that they lack: "a", "b", "both",
+            "none", or "auto" to guess. A cloud that is not a scan is a set of points.
         options: Those of `distance`. Only `seed` bears on the alignment and the verdict.
 
     Raises:
@@ -31,41 +46,49 @@ def compare(a: ShapeLike, b: ShapeLike, *, tolerance: float | None = None, **opt
     if tolerance is not None:
         check_positive("tolerance", tolerance)
     a, b = as_shape(a, "the first shape"), as_shape(b, "the second shape")
-    return judge(score(a, b, settings), align(a, b, seed=settings.seed), tolerance)
+    scored = score(a, b, settings)
+    return judge(scored, align(a, b, pose=pose, refine=refine, scans=scans, seed=settings.seed), tolerance)
 
 
 def judge(score: Score, alignment: Alignment, tolerance: float | None = None) -> Comparison:
-    """The verdict of the simplest pose that leaves no deviation above the tolerance, either way."""
-    reason = alignment.tolerance_reason if tolerance is None else ""
+    """The verdict of the simplest pose that leaves no deviation above the tolerance, where both have surface."""
     if tolerance is not None:
         check_positive("tolerance", tolerance)
-    limit = float(tolerance or alignment.tolerance or 0)
-    match = next((placement for placement in alignment.placements if placement.is_within(limit)), None)
-    placement, verdict = match or alignment.likeliest, "different"
-    regions: tuple[Region, ...] = ()
-    count, copy = 0, None
-    if match:
-        verdict = "mirrored" if match.mirrored else "scaled" if match.fit.kind.scaled else "same"
-    elif placement:
-        regions, count = find_regions(placement.deviation, limit, placement.gauges[0].own.radius)
-    elif alignment.a.dimension == alignment.b.dimension:
-        copy, exhaustive = find_congruence(alignment.a, alignment.b, tolerance)
-        if copy:
-            verdict = "mirrored" if copy.mirrored else "same" if copy.scale == 1 else "scaled"
-        # Other vertices may well make the same surface, so only the distance can set meshes apart.
-        elif not (exhaustive and (score.distinct or alignment.a.faces is alignment.b.faces is None)):
-            verdict = "undecided"
+        tolerance = float(tolerance)
+    match = next((placement for placement in alignment.placements if placement.agrees(tolerance)), None)
+    placement, congruence = match or alignment.likeliest, None
+    if placement:
+        verdict = _of_match(match) if match else "different"
+    else:
+        verdict, congruence = _unaligned(score, alignment, tolerance)
     return Comparison(
         a=alignment.a,
         b=alignment.b,
         score=score,
         verdict=verdict,
-        tolerance=limit if placement else None,
-        tolerance_reason=reason,
-        doubtful=verdict == "different" and alignment.doubtful,
-        regions=regions,
-        region_count=count,
         statistics=alignment.statistics,
+        given_tolerance=tolerance,
         placement=placement,
-        congruence=copy,
+        deviation=placement.deviation(tolerance) if placement else None,
+        congruence=congruence,
     )
+
+
+def _of_match(match: Placement) -> str:
+    if match.mirrored:
+        return "mirrored"
+    if match.fit.kind.scaled:
+        return "scaled"
+    return "partial" if min(match.measurement.coverage) < 1 else "same"
+
+
+def _unaligned(score: Score, alignment: Alignment, tolerance: float | None) -> tuple[str, Congruence | None]:
+    a, b = alignment.a, alignment.b
+    if a.dimension != b.dimension:
+        return "different", None
+    copy, is_exhaustive = find_congruence(a, b, tolerance)
+    if copy:
+        return "mirrored" if copy.mirrored else "same" if copy.scale == 1 else "scaled", copy
+    # Other vertices may well make the same surface, so only the distance can set meshes apart.
+    is_shown = is_exhaustive and (score.distinct or a.faces is b.faces is None)
+    return "different" if is_shown else "undecided", None

@@ -3,7 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from seint_core.comparison import Comparison, Field, Region
+from seint_core.comparison import Comparison, DeviationSamples, Region
 from seint_core.comparison.sections import AXES
 from seint_core.plots.theme import (
     COLOUR_A,
@@ -23,7 +23,7 @@ _BINS = 61
 _UNSIGNED = [[0, DIVERGING[len(DIVERGING) // 2][1]], [0.4, "#c58ac0"], [1, "#7a1777"]]
 
 
-def colour_scale(comparison: Comparison, field: Field) -> tuple[list, float, float]:
+def colour_scale(comparison: Comparison, field: DeviationSamples) -> tuple[list, float, float]:
     """Plotly's `colorscale`, `cmin` and `cmax` for one shape's deviation. Both shapes share the reach."""
     reach = _reach(comparison)
     return (DIVERGING, -reach, reach) if field.signed else (_UNSIGNED, 0.0, reach)
@@ -31,7 +31,7 @@ def colour_scale(comparison: Comparison, field: Field) -> tuple[list, float, flo
 
 def deviation_histogram(comparison: Comparison, *, name_length: int = 60) -> go.Figure:
     """How much of each shape lies at each deviation, on a log scale so that a small change shows."""
-    deviation, reach = comparison.placed().deviation, _reach(comparison) * 1.001
+    deviation, reach = comparison.measured(), _reach(comparison) * 1.001
     fields = deviation.sides
     edges = np.linspace(-reach if any(field.signed for field in fields) else 0, reach, _BINS + 1)
     traces = []
@@ -85,21 +85,21 @@ def cross_section(
     cut = AXES.index(axis)
     across, up = (index for index in range(3) if index != cut)
     pins = [
-        {"x": region.centre[across], "y": region.centre[up]} | pin(str(number))
+        {"x": region.position[across], "y": region.position[up]} | pin(str(number))
         for number, region in enumerate(comparison.regions[:MOST_PINS], 1)
         if abs(region.centre[cut] - position) <= region.radius
     ]
     titles = (with_unit(AXES[index], comparison.unit) for index in (across, up))
     result = figure(traces, *titles, height=320, showlegend=True, annotations=pins[::-1])
     if around:
-        reach = np.array([-1.2, 1.2]) * max(around.radius, abs(around.peak))
-        result.update_xaxes(range=(around.centre[across] + reach).tolist())
-        result.update_yaxes(range=(around.centre[up] + reach).tolist())
+        reach = np.array([-1.2, 1.2]) * max(around.reach, abs(around.peak))
+        result.update_xaxes(range=(around.position[across] + reach).tolist())
+        result.update_yaxes(range=(around.position[up] + reach).tolist())
     return result.update_yaxes(scaleanchor="x", showgrid=False)
 
 
 def _reach(comparison: Comparison) -> float:
-    return max(comparison.placed().deviation.max, comparison.tolerance or 0)
+    return max(comparison.measured().max, comparison.tolerance or 0)
 
 
 def _styles(comparison: Comparison, name_length: int) -> list[dict[str, str]]:

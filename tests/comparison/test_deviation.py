@@ -7,9 +7,9 @@ from manifold3d import Manifold
 
 import seint_core as sc
 from benchmarks import alignment_cases as cases
-from seint_core.comparison import deviation
-from seint_core.comparison.surfaces import Mesh
+from seint_core.deviation import probing
 from seint_core.shapes.topology import is_closed
+from seint_core.surfaces import Mesh
 from tests.comparison.pairs import box, carried, compare, pit, shape_of
 from tests.geometry import as_trimesh, posed
 
@@ -17,6 +17,12 @@ from tests.geometry import as_trimesh, posed
 def distance_to_box(points, sides):
     beyond = np.abs(points) - np.divide(sides, 2)
     return np.linalg.norm(beyond.clip(0), axis=1) + beyond.max(axis=1).clip(None, 0)
+
+
+def signed_distances(mesh, points):
+    points = mesh.into_frame(points)
+    nearest = mesh.nearest(points)
+    return nearest.distances * mesh.signs(points, nearest) * mesh.radius
 
 
 @settings(max_examples=12)
@@ -28,9 +34,7 @@ def test_the_sign_does_not_depend_on_how_the_triangles_face(seed, reversed_share
     faces = np.where(rng.random((12, 1)) < reversed_share, shape.faces[:, ::-1], shape.faces)
     mesh = Mesh(sc.Shape(shape.vertices, faces), seed=0)
     points = rng.normal(size=(500, 3)) * sides / 2
-    assert mesh.deviations(mesh.into_frame(points)) * mesh.radius == pytest.approx(
-        distance_to_box(points, sides)
-    )
+    assert signed_distances(mesh, points) == pytest.approx(distance_to_box(points, sides))
     assert mesh.volume * mesh.radius**3 == pytest.approx(sides.prod())
 
 
@@ -40,8 +44,8 @@ def test_a_cavity_is_outside_and_an_inverted_body_beside_it_is_not():
     mesh = Mesh(
         sc.Shape(vertices, np.concatenate([big.faces, *(small.faces[:, ::-1] + n for n in (8, 16))])), 0
     )
-    found = mesh.deviations(mesh.into_frame(np.array([[0.1, 0, 0], [1.5, 0, 0], [5.1, 0, 0]])))
-    assert found * mesh.radius == pytest.approx([0.4, -0.5, -0.4])
+    found = signed_distances(mesh, np.array([[0.1, 0, 0], [1.5, 0, 0], [5.1, 0, 0]]))
+    assert found == pytest.approx([0.4, -0.5, -0.4])
     assert mesh.volume * mesh.radius**3 == pytest.approx(64)
 
 
@@ -52,10 +56,10 @@ def test_the_side_is_right_off_the_edges_of_tiny_triangles(rng):
     mesh = Mesh(sc.Shape(whole.vertices, whole.faces), 0)
     points = rng.uniform(-0.5, 1.2, (2000, 3))
     heights = np.einsum("fi,nfi->nf", wedge.face_normals, points[:, None] - wedge.triangles[:, 0]).max(axis=1)
-    found = mesh.deviations(mesh.into_frame(points))
+    found = signed_distances(mesh, points)
     clear = np.abs(heights) > 0.02
     assert np.array_equal(np.sign(found[clear]), np.sign(heights[clear]))
-    assert (mesh.first_met(mesh.into_frame(np.array([[0.3, 0.3, 0.1]])), np.eye(3)[2:]) >= 0).all()
+    assert (mesh.tree.first_met(mesh.into_frame(np.array([[0.3, 0.3, 0.1]])), np.eye(3)[2:]) >= 0).all()
 
 
 def test_an_open_or_two_sided_sheet_has_no_sign():
@@ -100,7 +104,7 @@ def test_separate_changes_are_separate_regions_worst_first(rng):
 def test_thinning_far_probes_keeps_the_figures(monkeypatch):
     a, b = box(10, 6, 4), box(10, 6, 7)
     full = compare(a, b).deviation
-    monkeypatch.setattr(deviation, "_MANY", 0)
+    monkeypatch.setattr(probing, "_MANY", 0)
     thin = compare(a, b).deviation
     assert len(thin.b.values) < len(full.b.values)
     assert thin.b.shares.sum() == pytest.approx(1)

@@ -1,6 +1,11 @@
 """Arithmetic on one pose, (4, 4), or on a stack of them, (k, 4, 4)."""
 
+import itertools
+
 import numpy as np
+
+# (8, 3, 3): every way to reverse some axes.
+FLIPS = np.array([np.diag(signs) for signs in itertools.product((1.0, -1.0), repeat=3)])
 
 
 def poses_of(linear: np.ndarray, shift: np.ndarray | float = 0.0) -> np.ndarray:
@@ -9,13 +14,13 @@ def poses_of(linear: np.ndarray, shift: np.ndarray | float = 0.0) -> np.ndarray:
     return poses
 
 
-def carry(poses: np.ndarray, points: np.ndarray) -> np.ndarray:
+def transform_points(poses: np.ndarray, points: np.ndarray) -> np.ndarray:
     """(..., n, 3) the points under each pose."""
     linear = np.ascontiguousarray(poses[..., :3, :3].swapaxes(-1, -2))
     # On a long list BLAS would start threads, whose spinning afterwards starves the closest-point search.
-    carried = points @ linear if len(points) < 10_000 else np.einsum("ni,...ij->...nj", points, linear)
-    carried += poses[..., None, :3, 3]
-    return carried
+    moved = points @ linear if len(points) < 10_000 else np.einsum("ni,...ij->...nj", points, linear)
+    moved += poses[..., None, :3, 3]
+    return moved
 
 
 def scales(poses: np.ndarray) -> np.ndarray:
@@ -53,3 +58,22 @@ def confined(poses: np.ndarray, dimension: int) -> np.ndarray:
     kept[:, :dimension, :dimension] = poses[:, :dimension, :dimension]
     kept[:, :dimension, 3] = poses[:, :dimension, 3]
     return kept
+
+
+def procrustes(fixed: np.ndarray, moving: np.ndarray, scale: float = 1.0) -> np.ndarray:
+    """(2, ..., 4, 4) the least-squares poses from (..., n, 3) `moving` points onto `fixed`, of either hand."""
+    fixed_centre, moving_centre = fixed.mean(axis=-2, keepdims=True), moving.mean(axis=-2, keepdims=True)
+    left, _, right = np.linalg.svd((fixed - fixed_centre).swapaxes(-1, -2) @ (moving - moving_centre))
+    linear = scale * np.stack([left @ right, (left * [1, 1, -1]) @ right])
+    return poses_of(linear, (fixed_centre - moving_centre @ linear.swapaxes(-1, -2))[..., 0, :])
+
+
+def between_frames(targets: np.ndarray, sources: np.ndarray) -> np.ndarray:
+    """(k, 3, 3) what turns each source frame onto each target frame, and onto its mirror image."""
+    targets = np.concatenate([targets, targets * [1, 1, -1]])
+    return (targets[:, None] @ sources.swapaxes(1, 2)).reshape(-1, 3, 3)
+
+
+def spins(axis: np.ndarray, count: int) -> np.ndarray:
+    """(count, 3, 3) even steps round an axis."""
+    return rotations(np.outer(np.arange(count) * 2 * np.pi / count, axis))

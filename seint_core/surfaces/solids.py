@@ -1,6 +1,8 @@
-"""Turns the triangles of a closed mesh to face out of the material, however the file had them."""
+"""The true surface of a closed mesh: facing out of the material, and without the faces that lie inside it."""
 
 import numpy as np
+
+from seint_core.surfaces.arrays import components
 
 
 def facing_outward(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
@@ -8,7 +10,8 @@ def facing_outward(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
     import igl
 
     faces = _consistent(faces)
-    bodies = _bodies(faces)
+    # libigl's own labelling takes three times as long.
+    bodies = components(faces[:, 0].repeat(2), faces[:, 1:].ravel(), len(vertices))[faces[:, 0]]
     volumes = np.bincount(bodies, cone_volumes(vertices, faces))
     if volumes[np.abs(volumes).argmax()] < 0:
         faces, volumes = faces[:, ::-1], -volumes
@@ -29,24 +32,18 @@ def cone_volumes(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
     return np.einsum("ij,ij->i", first, np.cross(second, third)) / 6
 
 
-def _bodies(faces: np.ndarray) -> np.ndarray:
-    """(m,) a label shared by the triangles that hang together. libigl's takes three times as long."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    links = faces[:, 0].repeat(2), faces[:, 1:].ravel()
-    graph = coo_array((np.ones(2 * len(faces), dtype=bool), links), shape=(faces.max() + 1,) * 2)
-    return connected_components(graph, directed=False)[1][faces[:, 0]]
+def border_sums(faces: np.ndarray) -> np.ndarray:
+    """(m,) numbers that add up to zero over any triangles that run each of their edges once each way."""
+    ends = np.roll(faces, 1, axis=1)
+    left, right = np.random.default_rng(0).integers(2**62, size=(2, faces.max() + 1))
+    return (left[faces] * right[ends] - left[ends] * right[faces]).sum(axis=1)
 
 
 def _consistent(faces: np.ndarray) -> np.ndarray:
     """Neighbours wound alike: in each patch, as most of its triangles were."""
     import igl
 
-    ends = np.roll(faces, 1, axis=1)
-    # Where all is well, each edge is run once each way, and any antisymmetric sum over them cancels.
-    left, right = np.random.default_rng(0).integers(2**62, size=(2, faces.max() + 1))
-    if not (left[faces] * right[ends] - left[ends] * right[faces]).sum():
+    if not border_sums(faces).sum():
         return faces
     wound, patches = igl.bfs_orient(faces)
     turned = (wound != faces).any(axis=1)

@@ -1,0 +1,9 @@
+"""Where does B lie on A? Generators propose poses, `icp` polishes them, and `choice` picks among them.
+
+A pose is a 4 x 4 similarity from B's frame to A's.
+"""
+
+from seint_core.registration.choice import Fit, Kind, is_better, likeliest
+from seint_core.registration.search import PoseSearch, are_cut_alike
+
+__all__ = ["Fit", "Kind", "PoseSearch", "are_cut_alike", "is_better", "likeliest"]

@@ -1,0 +1,122 @@
+"""Whether a pose can be trusted. A small overlap alone is no reason for doubt."""
+
+import numpy as np
+
+from seint_core.registration.choice import (
+    MIN_AGREEMENT,
+    MIN_COINCIDENCE,
+    MIN_VIEW_OVERLAP,
+    NEAR,
+    Fit,
+    Origin,
+    fits_of,
+    lead,
+)
+from seint_core.registration.icp import Icp
+from seint_core.registration.transforms import scales, transform_points
+from seint_core.registration.turns import exponential
+from seint_core.surfaces import BASE_RESOLUTION, Surface
+from seint_core.surfaces.arrays import dots, lengths
+
+# The share of an overlap that must lie off its three largest planes. Any two boxes meet in a corner.
+_MIN_RELIEF = 0.05
+# In RMS radii: a rival nearer than this is the same pose, and this is how far a pose is slid to test it.
+_RIVAL = 0.3
+_SLIDE = 0.15
+# A motion that keeps this share of a surface in place is a symmetry of it, or leaves an overlap unfixed.
+_UNMOVED = 0.97
+# The mean squared lift per unit of motion. A ball has 0 for turning, and 1/3 for moving.
+_SLACK = 0.03
+_FEW = 512
+# A pose is looked at as a rival if it has this share of the score.
+_CLOSE = 0.85
+_MAX_RIVALS = 2
+
+
+def is_doubtful(icp: Icp, fit: Fit, tried: np.ndarray) -> bool:
+    """Whether the overlap does not fix the pose, or a rival among those `tried` scores as well and is no symmetry."""
+    a, b = icp.a, icp.b
+    if fit.between_views:
+        if fit.agreement < MIN_AGREEMENT or fit.overlap < MIN_VIEW_OVERLAP or _is_featureless(icp, fit):
+            return True
+    elif fit.overlap < MIN_COINCIDENCE:
+        return fit.nearness < 0.5
+    others = [] if fit.origin is Origin.FILES else _rivals(icp, fit, tried)
+    if a.is_partial or b.is_partial:
+        few = Icp.on(a, b, _FEW, faceted=True)
+        others += _free_slides(few, *fits_of(few, fit.pose[None], fit.kind.scaled))
+    inverse = np.linalg.inv(fit.pose)
+    return not all(_is_symmetry(a, pose @ inverse) or _is_symmetry(b, inverse @ pose) for pose in others)
+
+
+def _rivals(icp: Icp, fit: Fit, tried: np.ndarray) -> list[np.ndarray]:
+    """The poses that tie with it, once the most promising have been polished."""
+    few, scaled = Icp.on(icp.a, icp.b, _FEW // 4, faceted=icp.coarseness is not None), fit.kind.scaled
+    tried = tried[apart(icp.b, tried, fit.pose) > _RIVAL]
+    if not len(tried):
+        return []
+    own, *others = fits_of(few, np.array([fit.pose, *tried]), scaled, NEAR / 4)
+    best = sorted(
+        (other for other in others if other.score > _CLOSE * own.score), key=lambda other: -other.score
+    )
+    poses = np.reshape([other.pose for other in best[:_MAX_RIVALS]], (-1, 4, 4))
+    poses = few.refine(poses, np.geomspace(NEAR / 4, BASE_RESOLUTION / 10, 6), scaling=scaled)
+    return [rival.pose for rival in fits_of(icp, poses, scaled) if lead(fit, rival) <= 0]
+
+
+def apart(b: Surface, poses: np.ndarray, pose: np.ndarray) -> np.ndarray:
+    """How far B lies under each of `poses` from where it does under `pose`, in its RMS radii."""
+    return lengths(transform_points(poses - pose, b.points(4))).max(axis=-1) / scales(pose)
+
+
+def slack(icp: Icp, fit: Fit) -> np.ndarray:
+    """(k, 4, 4) generators of the motions that hardly lift B off A, such as a screw's, at unit speed."""
+    scaling = fit.kind.scaled
+    touching = fit.distances <= np.maximum(fit.resolutions, np.quantile(fit.distances, MIN_VIEW_OVERLAP))
+    slopes = icp.correspondences(fit.pose[None]).slopes(True)[0, touching, : 6 + scaling]
+    stiffness, motions = np.linalg.eigh(slopes.T @ slopes / len(slopes))
+    motions = np.pad(motions.T[stiffness < _SLACK][:2], [(0, 0), (0, 1 - scaling)])
+    turns, shifts, growths = motions[:, None, :3], motions[:, 3:6], motions[:, 6, None, None]
+    generators = np.zeros((len(motions), 4, 4))
+    generators[:, :3, :3], generators[:, :3, 3] = np.cross(np.eye(3), turns) + growths * np.eye(3), shifts
+    return generators
+
+
+def _free_slides(icp: Icp, fit: Fit) -> list[np.ndarray]:
+    """The poses a short slide away in which all that coincided still does, unless it has left the view."""
+    free = []
+    for motion in slack(icp, fit):
+        speed = np.sqrt(
+            (transform_points(motion, transform_points(fit.pose, icp.b_points)) ** 2).sum(1).mean()
+        )
+        step = motion * min(1.0, _SLIDE * min(1, scales(fit.pose)) / speed)
+        for slid in fits_of(icp, exponential(np.array([step, -step])) @ fit.pose, fit.kind.scaled):
+            in_view = fit.coincides & ~slid.unseen
+            # Noise alone takes some points out of the resolution, whichever way they move.
+            if (slid.distances[in_view] <= 2 * slid.resolutions[in_view]).sum() >= _UNMOVED * in_view.sum():
+                free.append(slid.pose)
+    return free
+
+
+def _is_symmetry(surface: Surface, motion: np.ndarray) -> bool:
+    icp = Icp.on(surface, surface, _FEW, faceted=True)
+    polished = icp.refine(motion[None], np.geomspace(NEAR, BASE_RESOLUTION, 4), scaling=False)
+    (fit,) = fits_of(icp, polished, False)
+    return bool((fit.distances <= 2 * fit.resolutions + surface.gap / 4).mean() >= _UNMOVED)
+
+
+def _is_featureless(icp: Icp, fit: Fit) -> bool:
+    """Whether the overlap is hardly more than three planes. Scans that coincide all over have more to show."""
+    if fit.coincides.mean() > 0.9:
+        return False
+    points = icp.b_points[fit.coincides[: fit.split]]
+    count, within = len(points), 2 * np.median(fit.resolutions) / scales(fit.pose)
+    normals = icp.b.nearest(points).directions
+    for _ in range(3):
+        if not len(points):
+            break
+        on_plane = np.abs(dots(points - points[:32, None], normals[:32, None])) < within
+        on_plane &= np.abs(normals[:32] @ normals.T) > 0.7
+        rest = ~on_plane[on_plane.sum(axis=1).argmax()]
+        points, normals = points[rest], normals[rest]
+    return len(points) < _MIN_RELIEF * count or not count

@@ -1,0 +1,180 @@
+"""A cloud: either points that each count, or samples of a surface that runs on between them."""
+
+import numpy as np
+
+from seint_core.parallel import cached_property
+from seint_core.surfaces.arrays import (
+    dots,
+    group_means,
+    lengths,
+    neighbours,
+    spread,
+    thinned,
+    tree_of,
+    unit,
+    voxels,
+)
+from seint_core.surfaces.base import Nearest, Surface
+from seint_core.surfaces.discs import CURVE_PATCH, PATCH, DiscGrid, Discs, fit_patches
+from seint_core.surfaces.points import DistinctPoints
+
+# A denser scan is thinned to about this many discs. All its points are still measured.
+_MAX_DISCS = 250_000
+_MIN_PATCHES = 64
+# A patch this narrow for its length holds one of a scanner's lines. Few may, since those have no normal.
+_LINE = 0.35
+_MAX_LINES = 0.15
+# Of a wide patch's radius. With more than both, it is a blob of noise.
+_MAX_THICKNESS = 0.15
+_MAX_RESIDUAL = 0.05
+# At an edge or on a thin wall, the nearest disc may be on another face, but one of this many is not.
+_DISCS_TRIED = 8
+# On a border, this many neighbours leave this angle empty. Random ones do so once in a billion times.
+_BORDER_NEIGHBOURS = 48
+_BORDER_ANGLE = np.radians(150)
+_BORDER_SAMPLE = 256
+_BLOCK = 8192
+
+
+class Cloud(Surface):
+    """Either kind.
+
+    Attributes:
+        rows: For each point of the shape, its index in `vertices`; -1 if it has no weight.
+    """
+
+    def __init__(self, cloud: DistinctPoints, seed: int, core: np.ndarray) -> None:
+        super().__init__(cloud.shape, seed)
+        self._set_frame(core)
+        self.vertices, self.rows = self.into_frame(cloud.points), cloud.rows
+
+    @cached_property
+    def sketch(self) -> DiscGrid:
+        return DiscGrid(self.points(2048), self.normals_at(2048))
+
+
+class PointSet(Cloud):
+    """Atoms, landmarks or a lattice: there is nothing between the points."""
+
+    def __init__(self, cloud: DistinctPoints, seed: int) -> None:
+        super().__init__(cloud, seed, cloud.points)
+        self._tree = tree_of(self.vertices)
+
+    def nearest(self, points: np.ndarray) -> Nearest:
+        nearest = neighbours(self._tree, points, 1)[1]
+        offsets = points - self.vertices.take(nearest, axis=0)
+        return Nearest.of(offsets, np.zeros_like(points), nearest, np.zeros(len(points), dtype=bool))
+
+
+class ScanCloud(Cloud):
+    """Samples of a surface or a curve. Isolated points are measured, but bear on nothing else.
+
+    Attributes:
+        discs: The surface between the points.
+        isolated: (n,) which points are far from the rest, or `repeated`: many returns at one spot.
+    """
+
+    is_scan = True
+
+    def __init__(self, cloud: DistinctPoints, seed: int, *, is_partial: bool = False) -> None:
+        """`is_partial`: take it to have a border, though none shows."""
+        self.isolated, self.repeated = cloud.isolated, cloud.repeated
+        self._declared_partial = is_partial
+        core = np.flatnonzero(~self.isolated)
+        super().__init__(cloud, seed, cloud.points.take(core, axis=0))
+        centres = self.vertices.take(core, axis=0)
+        is_curve, spacing = _sampling(cloud, self.points(128) * self.radius + self.centre)
+        if spacing:
+            first, voxel = voxels(centres, spacing / self.radius)
+            core, centres = core[first], group_means(centres, voxel)
+        self.discs = Discs(centres, is_curve)
+        self.witnesses, self._witness_tree = core, self.discs.tree
+
+    def _sampling_weights(self) -> np.ndarray:
+        return ~self.isolated
+
+    def nearest(self, points: np.ndarray) -> Nearest:
+        return self.discs.nearest(points, self.discs.locate(points)[:, None])
+
+    def closest(self, points: np.ndarray) -> Nearest:
+        nearest = self.nearest(points)
+        unsure = np.flatnonzero((nearest.distances > 3 * self.noise) & (nearest.distances < self.gap))
+        around = neighbours(self.discs.tree, points[unsure], min(_DISCS_TRIED, len(self.discs.centres)))[1]
+        better = self.discs.nearest(points[unsure], around)
+        nearest.distances[unsure], nearest.directions[unsure] = better.distances, better.directions
+        return nearest
+
+    def normals_at(self, count: int) -> np.ndarray:
+        points = self.points(count)
+        return (
+            np.zeros_like(points)
+            if self.discs.is_curve
+            else self.discs.patches(self.discs.locate(points)).axes
+        )
+
+    @cached_property
+    def noise(self) -> float:
+        points = self.points(512)
+        heights = self.discs.nearest(points, neighbours(self.discs.tree, points, [2])[1]).distances
+        # Gaussian noise leaves a third within 0.43 deviations. On a thin wall, up to half meet the wrong side.
+        return float(np.quantile(heights, 1 / 3)) / 0.43
+
+    def coarseness(self, elements: np.ndarray) -> np.ndarray:
+        return self.discs.patches(elements).residuals
+
+    @property
+    def gap(self) -> float:
+        return self.discs.gap
+
+    def gaps(self, probes: np.ndarray) -> np.ndarray:
+        discs = self.discs.locate(self.vertices[probes])
+        return self.discs.radii(self.discs.patches(discs))
+
+    @cached_property
+    def is_partial(self) -> bool:
+        return self._declared_partial or self._any_on_border(thinned(self.discs.centres, _BORDER_SAMPLE))
+
+    @cached_property
+    def has_border(self) -> bool:
+        centres = self.discs.centres
+        blocks = np.array_split(centres, 1 + len(centres) // _BLOCK)
+        return self.is_partial or any(map(self._any_on_border, blocks))
+
+    def _any_on_border(self, points: np.ndarray) -> bool:
+        """Whether a point has all its neighbours to one side."""
+        discs = self.discs
+        count = min(4 * CURVE_PATCH if discs.is_curve else _BORDER_NEIGHBOURS, len(discs.centres))
+        around = discs.centres[neighbours(discs.tree, points, count)[1][:, 1:]] - points[:, None]
+        axes = spread(around, axis=2 if discs.is_curve else 0).axis[:, None]
+        if discs.is_curve:
+            return bool((np.abs(np.sign(dots(around, axes)).mean(axis=1)) == 1).any())
+        across = unit(np.cross(axes, around[:, -1:]))
+        angles = np.sort(np.arctan2(dots(around, across), dots(around, np.cross(axes, across))), axis=1)
+        return bool(np.diff(angles, append=angles[:, :1] + 2 * np.pi, axis=1).max() > _BORDER_ANGLE)
+
+
+def _sampling(cloud: DistinctPoints, places: np.ndarray) -> tuple[bool, float]:
+    """Whether the points sample a curve; and the spacing to thin them to, or 0 if they serve as they are.
+
+    A patch must be wide enough to span several of a scanner's lines, and to lie flat despite the noise.
+    """
+    count = len(cloud.points)
+    size = max(PATCH, PATCH * count // _MAX_DISCS)
+    best, least = 0.0, np.inf
+    while True:
+        wide = cloud.around(places, min(3 * size, count))
+        _, width, length = spread(wide[:, :size]).deviations.T
+        lines, can_grow = (width < _LINE * length).mean(), 2 * _MIN_PATCHES * size <= count
+        if cloud.shape.dimension == 2 or (lines > 0.5 and (cloud.dimension == 2 or not can_grow)):
+            return True, 0.0
+        # A thin wall is thick too, but its faces are far flatter than any plane through noise.
+        fitted = fit_patches(wide[:, :: size // PATCH])
+        thickness, residual = np.median([fitted.thickness, fitted.residuals] / fitted.radii, axis=1)
+        if thickness > least:
+            return False, best
+        # A patch of 12 is about two spacings in radius.
+        best = float(np.median(lengths(wide[:, size - 1] - wide[:, 0]))) / 2 if size > PATCH else 0.0
+        is_flat = thickness < _MAX_THICKNESS or residual < _MAX_RESIDUAL
+        if (is_flat and lines < _MAX_LINES) or not can_grow:
+            return False, best
+        size, least = 2 * size, thickness if lines < _MAX_LINES else np.inf
