@@ -59,6 +59,7 @@ class Placement:
         allowed = 3 * fit.resolutions + (tolerance or 0) / a.radius
         if not (a.is_scan or b.is_scan):
             return bool((fit.distances <= allowed + (0 if self.cut_alike else MAX_ALLOWANCE)).all())
+        allowed += self.gap / a.radius / 4
         return fit.share(fit.distances <= allowed) >= _MOSTLY or (fit.between_views and not self.doubtful)
 
     def agrees(self, tolerance: float | None = None) -> bool:

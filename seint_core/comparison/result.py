@@ -120,7 +120,7 @@ class Comparison:
     @property
     def has_unseen(self) -> bool:
         """Whether some surface was left out of the deviation, because a scan did not reach it."""
-        return self.coverage is not None and min(self.coverage) < 1
+        return self.placement is not None and self.placement.measurement.has_unseen
 
     @property
     def scans(self) -> tuple[bool, bool]:

@@ -55,7 +55,10 @@ def judge(score: Score, alignment: Alignment, tolerance: float | None = None) ->
     if tolerance is not None:
         check_positive("tolerance", tolerance)
         tolerance = float(tolerance)
-    match = next((placement for placement in alignment.placements if placement.agrees(tolerance)), None)
+    hopeful = (
+        one for one in alignment.placements if one is alignment.likeliest or one.could_agree(tolerance)
+    )
+    match = next((one for one in hopeful if one.deviation(tolerance).is_within_tolerance), None)
     placement, congruence = match or alignment.likeliest, None
     if placement:
         verdict = _of_match(match) if match else "different"
@@ -79,7 +82,7 @@ def _of_match(match: Placement) -> str:
         return "mirrored"
     if match.fit.kind.scaled:
         return "scaled"
-    return "partial" if min(match.measurement.coverage) < 1 else "same"
+    return "partial" if match.measurement.has_unseen else "same"
 
 
 def _unaligned(score: Score, alignment: Alignment, tolerance: float | None) -> tuple[str, Congruence | None]:

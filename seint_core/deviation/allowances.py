@@ -30,8 +30,9 @@ def disc_allowances(
     if not isinstance(other, ScanCloud):
         return allowances
     beyond = np.flatnonzero((apart > base) & (apart < base + other.gap * distance.other_size))
-    discs = other.discs.patches(read.elements[beyond])
-    tight, loose = (_HEIGHTS * distance.other_size * rms for rms in (discs.residuals, discs.thickness))
+    discs = read.elements[beyond]
+    tight = _HEIGHTS * distance.other_size * other.discs.patches(discs).residuals
+    loose = _HEIGHTS * distance.other_size * other.discs.thickness_around(discs)
     if points is not None and own.is_scan:
         between = np.flatnonzero((apart[beyond] > base + tight) & (apart[beyond] <= base + loose))
         medians = np.median(apart[own.around(points[beyond[between]], PATCH)], axis=1)

@@ -6,7 +6,7 @@ import numpy as np
 
 from seint_core.deviation.distance import SurfaceDistance
 from seint_core.registration.transforms import transform_points
-from seint_core.surfaces import ScanCloud, Surface
+from seint_core.surfaces import Nearest, ScanCloud
 from seint_core.surfaces.arrays import connected, neighbours, tree_of, voxels
 from seint_core.surfaces.discs import CURVE_PATCH, PATCH
 
@@ -17,38 +17,65 @@ _MIN_PATCHES = 0.5
 
 
 class Unmatched(NamedTuple):
-    """One shape's surface that the other does not match, thinned out, in A's coordinates.
+    """One shape's surface that the other does not match, thinned out.
 
     Attributes:
-        points, feet: (n, 3); a foot is the nearest place on the other shape.
-        is_over: (n,) whether the point lies over that, and not past its border.
+        points: (n, 3) in its own frame.
+        places, feet: (n, 3) the same, and the nearest places on the other shape, in A's coordinates.
+        nearest: The other shape, as seen from each.
         pieces: (n,) a label for each connected piece.
         masses: (n,) how many of the scan's witnesses each stands for.
     """
 
+    distance: SurfaceDistance
+    is_unmatched: np.ndarray
     points: np.ndarray
+    places: np.ndarray
     feet: np.ndarray
-    is_over: np.ndarray
+    nearest: Nearest
     pieces: np.ndarray
     masses: np.ndarray
 
     @classmethod
-    def of(cls, distance: SurfaceDistance, unmatched: np.ndarray, gap: float) -> "Unmatched":
+    def of(cls, distance: SurfaceDistance, is_unmatched: np.ndarray, gap: float) -> "Unmatched":
         own = distance.own
-        points = own.probes.points[own.witnesses[unmatched[own.witnesses]]]
+        points = own.probes.points[own.witnesses[is_unmatched[own.witnesses]]]
         first, voxel = voxels(points, max(_SPACING, gap / distance.size / 3))
-        there, nearest = distance.nearest(points[first])
-        places = transform_points(distance.out, points[first])
+        points, masses = points[first], np.bincount(voxel, minlength=len(first))
+        there = transform_points(distance.onto, points)
+        nearest = distance.other.nearest(there)
+        places = transform_points(distance.out, points)
         feet = transform_points(distance.reversed.out, there - nearest.offsets)
-        pieces = connected(points[first], max(2 * _SPACING, gap / distance.size / 2))
-        return cls(places, feet, ~nearest.past_border, pieces, np.bincount(voxel, minlength=len(first)))
+        pieces = connected(points, max(2 * _SPACING, gap / distance.size / 2))
+        return cls(distance, is_unmatched, points, places, feet, nearest, pieces, masses)
+
+    def mostly(self, facing: np.ndarray) -> np.ndarray:
+        """(n,) which points lie in a piece that is mostly among those `facing`."""
+        own, masses = self.distance.own, np.zeros(len(self.points))
+        masses[facing] = self.masses[facing]
+        faced, whole = np.bincount(self.pieces, masses), np.bincount(self.pieces, self.masses)
+        least = _MIN_PATCHES * (CURVE_PATCH if isinstance(own, ScanCloud) and own.discs.is_curve else PATCH)
+        return ((faced > whole / 2) & (faced >= least))[self.pieces]
+
+    def rims(self, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """(n,) for the pieces of the `chosen` points: whether they adjoin matched surface, and fork there.
+
+        Where a change begins, both scans go on. Where unseen surface begins, the other scan stops.
+        """
+        indices = np.flatnonzero(chosen)
+        beside = self.distance.own.around(self.points[indices], PATCH)
+        rim = indices[~self.is_unmatched[beside].all(axis=1)]
+        stops = self.distance.other.are_on_border(self.nearest.elements[rim])
+        count = self.pieces.max(initial=0) + 1
+        whole, stopped = (np.bincount(self.pieces[rim], weights, count) for weights in (None, stops))
+        return (whole > 0)[self.pieces], (stopped < whole / 2)[self.pieces]
 
 
 class Facing:
     """The changes between two scans.
 
-    A change is a piece of unmatched surface, most of which faces unmatched surface of the other shape. What a
-    scan did not reach may face some too, across a gap or a wall, but runs on far beyond that.
+    A change is a piece of unmatched surface, most of which faces unmatched surface of the other shape. The
+    two sides of an ear, each seen by one scan, face each other too, but they do not fork from the rest.
 
     Args:
         unmatched: For A and for B, which probes are so.
@@ -61,32 +88,26 @@ class Facing:
         self._reach = max(gap / 2, 2 * _SPACING * distances[0].size)
         sides = [Unmatched.of(*side, gap) for side in zip(distances, unmatched, strict=True)]
         pairs = np.concatenate([self._pairs(*sides), self._pairs(*sides[::-1])[:, ::-1]])
-        changes = [
-            _mostly(side, ends, distance.own)
-            for side, ends, distance in zip(sides, pairs.T, distances, strict=True)
-        ]
-        pairs = pairs[changes[0][pairs[:, 0]] | changes[1][pairs[:, 1]]]
+        changes, detached = [], []
+        for side, ends in zip(sides, pairs.T, strict=True):
+            is_facing = side.mostly(ends)
+            is_attached, forks = side.rims(is_facing)
+            changes.append(forks)
+            detached.append((is_facing & ~is_attached)[ends])
+        # A piece that adjoins nothing, such as a step seen from above, must face another like it.
+        pairs = pairs[changes[0][pairs[:, 0]] | changes[1][pairs[:, 1]] | (detached[0] & detached[1])]
         for change, ends in zip(changes, pairs.T, strict=True):
             change[ends] = True
-        self._trees = [tree_of(side.points[change]) for side, change in zip(sides, changes, strict=True)]
+        self._trees = [tree_of(side.places[change]) for side, change in zip(sides, changes, strict=True)]
 
     def _pairs(self, own: Unmatched, other: Unmatched) -> np.ndarray:
         """(k, 2) indices of points of `own`, and of the points of `other` at their feet."""
-        over = np.flatnonzero(own.is_over)
+        over = np.flatnonzero(~own.nearest.past_border)
         apart, partners = neighbours(
-            tree_of(other.points), own.feet[over], 1, distance_upper_bound=self._reach
+            tree_of(other.places), own.feet[over], 1, distance_upper_bound=self._reach
         )
         return np.column_stack([over, partners])[np.isfinite(apart)]
 
     def holds(self, side: int, places: np.ndarray) -> np.ndarray:
         """Which of these places on shape 0 or 1, in A's coordinates, belong to a change."""
         return np.isfinite(neighbours(self._trees[side], places, 1, distance_upper_bound=self._reach)[0])
-
-
-def _mostly(side: Unmatched, facing: np.ndarray, own: Surface) -> np.ndarray:
-    """(n,) which points lie in a piece that is mostly among those `facing`."""
-    masses = np.zeros(len(side.points))
-    masses[facing] = side.masses[facing]
-    faced, whole = np.bincount(side.pieces, masses), np.bincount(side.pieces, side.masses)
-    least = _MIN_PATCHES * (CURVE_PATCH if isinstance(own, ScanCloud) and own.discs.is_curve else PATCH)
-    return ((faced > whole / 2) & (faced >= least))[side.pieces]

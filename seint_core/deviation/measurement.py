@@ -177,6 +177,10 @@ class Measurement:
             *(max(0.0, 1 - float(side.probes.shares @ self.lacking(side))) for side in self.sides)
         )
 
+    @property
+    def has_unseen(self) -> bool:
+        return self._trusted and min(self.coverage) < 1
+
     def deviation(self, tolerance: float | None = None) -> Deviation:
         """With the default tolerance and its allowances, or with this one everywhere."""
         # A mesh borrows its values from a scan's points, but none from those that are set aside.

@@ -96,7 +96,8 @@ class Deviation:
     @cached_property
     def largest_excused(self) -> float:
         """The largest deviation that is within its own tolerance: over the base where coarseness explains it."""
-        return max(float(np.abs(side.values[~side.beyond]).max(initial=0)) for side in self.sides)
+        excused = (side.values[~side.beyond & np.isfinite(side.tolerances)] for side in self.sides)
+        return max(float(np.abs(values).max(initial=0)) for values in excused)
 
 
 def _percentile_95(sides: list[DeviationSamples]) -> float:

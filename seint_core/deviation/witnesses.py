@@ -3,7 +3,7 @@
 import numpy as np
 
 from seint_core.deviation.distance import SurfaceDistance
-from seint_core.surfaces import Mesh
+from seint_core.surfaces import Mesh, ScanCloud
 from seint_core.surfaces.arrays import dots, neighbours, tree_of
 
 # A point is on the far side of a wall from a witness if their normals' product is under this.
@@ -27,7 +27,11 @@ class Witnesses:
         mesh, scan = distance.own, distance.other
         assert isinstance(mesh, Mesh)
         self._mesh, self._scan, self._ratio = mesh, scan, distance.other_size / distance.size
-        probes = scan.witnesses[chosen[scan.witnesses]]
+        probes = scan.witnesses
+        if isinstance(scan, ScanCloud) and not squarely:
+            # An isolated point that lies on the mesh is no stray.
+            probes = np.append(probes, np.flatnonzero(scan.isolated & ~scan.repeated))
+        probes = probes[chosen[probes]]
         there, nearest = distance.reversed.nearest(scan.probes.points[probes])
         kept = np.abs(dots(nearest.directions, mesh.normals[nearest.elements])) >= (
             _SQUARELY if squarely else 0

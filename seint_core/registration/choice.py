@@ -118,11 +118,13 @@ def fits_of(icp: Icp, poses: np.ndarray, scaled: bool, blur: float = BASE_RESOLU
     pairs, split = icp.correspondences(poses), len(icp.b_points)
     resolutions = blur + icp.noise(poses) + pairs.coarseness
     largest = np.minimum(pairs.distances[:, :split].max(axis=1), pairs.distances[:, split:].max(axis=1))
-    views = icp.a.is_partial and icp.b.is_partial
+    views, unseen_points = icp.a.is_partial and icp.b.is_partial, pairs.unseen
+    if views:
+        unseen_points = unseen_points | icp.are_edge_on(poses, pairs)
     return [
         Fit(pose, Kind(scaled, bool(mirrored)), distances, resolution, unseen, split, views, float(most))
         for pose, mirrored, distances, resolution, unseen, most in zip(
-            poses, are_mirrored(poses), pairs.distances, resolutions, pairs.unseen, largest, strict=True
+            poses, are_mirrored(poses), pairs.distances, resolutions, unseen_points, largest, strict=True
         )
     ]
 
@@ -154,6 +156,11 @@ def is_better(fit: Fit, rival: Fit) -> bool:
     if fit.origin != rival.origin:
         return fit.origin > rival.origin
     return fit.score > rival.score + 1 / len(fit.votes)
+
+
+def is_clearly_better(fit: Fit, rival: Fit) -> bool:
+    by_score = lead(fit, rival)
+    return by_score > 0 or (by_score == 0 and _is_clearly_nearer(fit, rival))
 
 
 def could_win(fit: Fit, rival: Fit) -> bool:

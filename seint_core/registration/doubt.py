@@ -10,7 +10,7 @@ from seint_core.registration.choice import (
     Fit,
     Origin,
     fits_of,
-    lead,
+    is_clearly_better,
 )
 from seint_core.registration.icp import Icp
 from seint_core.registration.transforms import scales, transform_points
@@ -61,7 +61,7 @@ def _rivals(icp: Icp, fit: Fit, tried: np.ndarray) -> list[np.ndarray]:
     )
     poses = np.reshape([other.pose for other in best[:_MAX_RIVALS]], (-1, 4, 4))
     poses = few.refine(poses, np.geomspace(NEAR / 4, BASE_RESOLUTION / 10, 6), scaling=scaled)
-    return [rival.pose for rival in fits_of(icp, poses, scaled) if lead(fit, rival) <= 0]
+    return [rival.pose for rival in fits_of(icp, poses, scaled) if not is_clearly_better(fit, rival)]
 
 
 def apart(b: Surface, poses: np.ndarray, pose: np.ndarray) -> np.ndarray:
@@ -71,9 +71,9 @@ def apart(b: Surface, poses: np.ndarray, pose: np.ndarray) -> np.ndarray:
 
 def slack(icp: Icp, fit: Fit) -> np.ndarray:
     """(k, 4, 4) generators of the motions that hardly lift B off A, such as a screw's, at unit speed."""
-    scaling = fit.kind.scaled
-    touching = fit.distances <= np.maximum(fit.resolutions, np.quantile(fit.distances, MIN_VIEW_OVERLAP))
-    slopes = icp.correspondences(fit.pose[None]).slopes(True)[0, touching, : 6 + scaling]
+    scaling, pairs = fit.kind.scaled, icp.correspondences(fit.pose[None])
+    reach = max(np.median(fit.resolutions), np.quantile(pairs.distances, MIN_VIEW_OVERLAP))
+    slopes = pairs.slopes(True)[pairs.distances <= reach][:, : 6 + scaling]
     stiffness, motions = np.linalg.eigh(slopes.T @ slopes / len(slopes))
     motions = np.pad(motions.T[stiffness < _SLACK][:2], [(0, 0), (0, 1 - scaling)])
     turns, shifts, growths = motions[:, None, :3], motions[:, 3:6], motions[:, 6, None, None]

@@ -18,6 +18,8 @@ _WITHIN_NOISE = 0.05
 _SIGMAS = 3
 # Below this many times the median distance, an even gap would pull the pose to one side.
 _MEDIANS = 3
+# The cosine between a point's normal and its way to the other surface.
+_EDGE_ON = 0.5
 _NO_POINTS = np.zeros((0, 3))
 
 
@@ -113,6 +115,13 @@ class Icp:
             joined(on_a.past_border & self.a.is_partial, on_b.past_border & self.b.is_partial) > 0,
             coarseness,
         )
+
+    def are_edge_on(self, poses: np.ndarray, pairs: Correspondences) -> np.ndarray:
+        """(k, n) which of the covering points have the other surface beside their own, as round a corner."""
+        turned = self.b.normals_at(len(self.b_points)) @ poses[:, :3, :3].swapaxes(1, 2)
+        fixed = np.tile(self.a.normals_at(len(self.a_points)), (len(poses), 1, 1))
+        normals = np.concatenate([turned / scales(poses)[:, None, None], fixed], axis=1)
+        return np.abs(dots(normals, pairs.directions)) < _EDGE_ON * lengths(normals)
 
     def near(self, pose: np.ndarray, limit: float) -> "Icp":
         """Without the points that `pose` leaves farther off than `limit`. They cost the most, and do not pull."""

@@ -37,6 +37,7 @@ _VIEW_SIZE_DOUBT = 5.0
 # Tried for a partial scan of unknown scale, as multiples of the ratio of the RMS radii.
 _VIEW_SCALES = np.geomspace(0.6, 1 / 0.6, 13)
 _FINALISTS = 6
+_EVEN_STEPS = 20
 # The score is taken at this many points of each shape.
 _SCORED = 2048
 # With this share coinciding, only a symmetry of the pose or a shift of it could do better.
@@ -223,7 +224,8 @@ class PoseSearch:
                     poses = poses[self._sifted(self._icp(64), poses, resolution, _FINALISTS)]
                     pose = poses[self._sifted(self._icp(384), poses, resolution, 1)]
                     if apart(b, pose, start.pose) > resolution / 2:
-                        pose = self._polished(pose, _POLISH[-3:], scaling=kind.scaled)
+                        if origin is Origin.SEARCH:
+                            pose = self._polished(pose, _POLISH[-3:], scaling=kind.scaled)
                         self.offer(replace(*fits_of(self._scorer, pose, kind.scaled), origin=origin))
 
     def _try_other_scaling(self, may_be_rigid: bool) -> None:
@@ -294,11 +296,17 @@ class PoseSearch:
         for best in self.fits:
             is_in_running = best.nearness > self._leader.nearness / 2
             if best.overlap < MIN_COINCIDENCE and is_in_running and not best.between_views:
-                start, scaled = self._nearest_miss(best.kind), best.kind.scaled
-                pose = self._icp(512).refine(
-                    start.pose[None], np.zeros(10), scaling=scaled and scaling, least_squares=True
+                kind, few = best.kind, self._icp(256)
+                # Polishing draws such a pose to one side, so the other scaling's may be the better start.
+                others = [fit.pose for fit in self.fits if fit.kind == Kind(not kind.scaled, kind.mirrored)]
+                poses = self._prepared(
+                    np.array([self._nearest_miss(kind).pose, *others]), kind.scaled or not scaling
                 )
-                self._best[best.kind] = fits_of(self._scorer, pose, scaled)[0]
+                poses = few.refine(
+                    poses, np.zeros(_EVEN_STEPS), scaling=kind.scaled and scaling, least_squares=True
+                )
+                pose = poses[self._sifted(few, poses, _ROUGH, 1)]
+                self._best[kind] = fits_of(self._scorer, pose, kind.scaled)[0]
 
     def _nearest_miss(self, kind: Kind | None = None) -> Fit:
         """The fit to go on from: the leader, or if that hardly coincides, the best at a coarse resolution."""

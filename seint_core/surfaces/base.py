@@ -184,6 +184,10 @@ class Surface(ABC):
         """Whether it is a scan that stops anywhere, if only at one small gap. This may look at every point."""
         return self.is_partial
 
+    def are_on_border(self, elements: np.ndarray) -> np.ndarray:
+        """Whether the surface stops at each of these triangles or discs."""
+        return np.zeros(len(elements), dtype=bool)
+
     @abstractmethod
     def nearest(self, points: np.ndarray) -> Nearest: ...
 

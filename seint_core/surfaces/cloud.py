@@ -3,19 +3,17 @@
 import numpy as np
 
 from seint_core.parallel import cached_property
+from seint_core.surfaces import borders
 from seint_core.surfaces.arrays import (
-    dots,
     group_means,
     lengths,
     neighbours,
     spread,
-    thinned,
     tree_of,
-    unit,
     voxels,
 )
 from seint_core.surfaces.base import Nearest, Surface
-from seint_core.surfaces.discs import CURVE_PATCH, PATCH, DiscGrid, Discs, fit_patches
+from seint_core.surfaces.discs import PATCH, DiscGrid, Discs, fit_patches
 from seint_core.surfaces.points import DistinctPoints
 
 # A denser scan is thinned to about this many discs. All its points are still measured.
@@ -29,11 +27,6 @@ _MAX_THICKNESS = 0.15
 _MAX_RESIDUAL = 0.05
 # At an edge or on a thin wall, the nearest disc may be on another face, but one of this many is not.
 _DISCS_TRIED = 8
-# On a border, this many neighbours leave this angle empty. Random ones do so once in a billion times.
-_BORDER_NEIGHBOURS = 48
-_BORDER_ANGLE = np.radians(150)
-_BORDER_SAMPLE = 256
-_BLOCK = 8192
 
 
 class Cloud(Surface):
@@ -132,25 +125,14 @@ class ScanCloud(Cloud):
 
     @cached_property
     def is_partial(self) -> bool:
-        return self._declared_partial or self._any_on_border(thinned(self.discs.centres, _BORDER_SAMPLE))
+        return self._declared_partial or borders.has_long_border(self.discs, self.noise)
 
     @cached_property
     def has_border(self) -> bool:
-        centres = self.discs.centres
-        blocks = np.array_split(centres, 1 + len(centres) // _BLOCK)
-        return self.is_partial or any(map(self._any_on_border, blocks))
+        return self.is_partial or borders.has_any_border(self.discs, self.noise)
 
-    def _any_on_border(self, points: np.ndarray) -> bool:
-        """Whether a point has all its neighbours to one side."""
-        discs = self.discs
-        count = min(4 * CURVE_PATCH if discs.is_curve else _BORDER_NEIGHBOURS, len(discs.centres))
-        around = discs.centres[neighbours(discs.tree, points, count)[1][:, 1:]] - points[:, None]
-        axes = spread(around, axis=2 if discs.is_curve else 0).axis[:, None]
-        if discs.is_curve:
-            return bool((np.abs(np.sign(dots(around, axes)).mean(axis=1)) == 1).any())
-        across = unit(np.cross(axes, around[:, -1:]))
-        angles = np.sort(np.arctan2(dots(around, across), dots(around, np.cross(axes, across))), axis=1)
-        return bool(np.diff(angles, append=angles[:, :1] + 2 * np.pi, axis=1).max() > _BORDER_ANGLE)
+    def are_on_border(self, elements: np.ndarray) -> np.ndarray:
+        return borders.are_on_border(self.discs, elements)
 
 
 def _sampling(cloud: DistinctPoints, places: np.ndarray) -> tuple[bool, float]:

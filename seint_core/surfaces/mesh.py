@@ -157,8 +157,11 @@ class Mesh(Surface):
         past_border = np.zeros(len(points), dtype=bool)
         if self.is_scan:
             is_aside = dots(offsets, normals) ** 2 < 0.9 * dots(offsets, offsets)
-            past_border = is_aside & self._touches_border[faces]
+            past_border = is_aside & self.are_on_border(faces)
         return Nearest.of(offsets, normals, faces, past_border)
+
+    def are_on_border(self, elements: np.ndarray) -> np.ndarray:
+        return self._touches_border[elements]
 
     @cached_property
     def _touches_border(self) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from seint_core.surfaces.arrays import components, unit
-from seint_core.surfaces.solids import border_sums
+from seint_core.surfaces.solids import border_sums, cone_volumes
 
 # Of the shape's extent. Faces this close touch: once a file is turned, rounding parts them a little.
 _TOUCHING = 1e-5
@@ -66,28 +66,26 @@ def _without_partitions(points: np.ndarray, faces: np.ndarray, sheets: np.ndarra
 
 def _union(points: np.ndarray, bodies: list[np.ndarray]) -> tuple[Any, float]:
     """A Manifold, empty if some body is not one; and the share of the bodies' area that it hides."""
-    from manifold3d import Manifold, Mesh64, OpType
+    from manifold3d import Manifold, ManifoldError, Mesh64, OpType
 
-    solids = []
-    for faces in bodies:
-        used, renumbered = np.unique(faces, return_inverse=True)
-        solids.append(Manifold(Mesh64(points[used], renumbered.reshape(-1, 3).astype(np.uint64))))
-    if any(solid.is_empty() for solid in solids):
-        return Manifold(), 0.0
-    whole = Manifold.batch_boolean(_with_cavities(solids), OpType.Add)
+    volumes, solids = np.array([cone_volumes(points, faces).sum() for faces in bodies]), []
+    for faces, volume in zip(bodies, volumes, strict=True):
+        used, renumbered = np.unique(faces[:, ::-1] if volume < 0 else faces, return_inverse=True)
+        try:
+            solids.append(Manifold(Mesh64(points[used], renumbered.reshape(-1, 3).astype(np.uint64))))
+        except ManifoldError:
+            return Manifold(), 0.0
+    whole = Manifold.batch_boolean(_with_cavities(solids, volumes), OpType.Add)
     return whole, 1 - whole.surface_area() / sum(solid.surface_area() for solid in solids)
 
 
-def _with_cavities(bodies: list[Any]) -> list[Any]:
-    """The solid bodies, each with the cavities that it is the smallest to hold."""
-    from manifold3d import Manifold
-
-    volumes = np.array([body.volume() for body in bodies])
+def _with_cavities(bodies: list[Any], volumes: np.ndarray) -> list[Any]:
+    """The bodies of positive volume, each less the others that it is the smallest to hold."""
     lows, highs = np.hsplit(np.array([body.bounding_box() for body in bodies]), 2)
-    solids = {index: [bodies[index]] for index in np.flatnonzero(volumes > 0)}
+    solids = {index: bodies[index] for index in np.flatnonzero(volumes > 0)}
     for cavity in np.flatnonzero(volumes < 0):
         holds = (lows <= lows[cavity]).all(axis=1) & (highs >= highs[cavity]).all(axis=1)
         holds &= volumes > -volumes[cavity]
         if holds.any():
-            solids[np.where(holds, volumes, np.inf).argmin()].append(bodies[cavity])
-    return [Manifold.compose(parts) if len(parts) > 1 else parts[0] for parts in solids.values()]
+            solids[np.where(holds, volumes, np.inf).argmin()] -= bodies[cavity]
+    return list(solids.values())

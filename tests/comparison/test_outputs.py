@@ -50,7 +50,7 @@ def test_a_cloud_is_exported_whole_and_not_as_stl(rng):
     result = compare(box(3, 2, 1), scan(box(3, 2, 1), 500, rng))
     assert len(read(deviation_ply(result), "ply").vertices) == 500
     assert result.section("z", 0.5).b.shape[1:] == (1, 2)
-    with pytest.raises(sc.OptionError, match="ply"):
+    with pytest.raises(sc.OptionError, match="PLY"):
         aligned_file(result, "stl")
 
 
