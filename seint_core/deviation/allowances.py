@@ -30,10 +30,10 @@ def disc_allowances(
     if not isinstance(other, ScanCloud):
         return allowances
     beyond = np.flatnonzero((apart > base) & (apart < base + other.gap * distance.other_size))
-    discs = read.elements[beyond]
-    tight = _HEIGHTS * distance.other_size * other.discs.patches(discs).residuals
-    loose = _HEIGHTS * distance.other_size * other.discs.thickness_around(discs)
+    discs = other.discs.patches(read.elements[beyond])
+    tight, loose = (_HEIGHTS * distance.other_size * rms for rms in (discs.residuals, discs.thickness))
     if points is not None and own.is_scan:
+        loose = np.maximum(loose, discs.radii * distance.other_size)
         between = np.flatnonzero((apart[beyond] > base + tight) & (apart[beyond] <= base + loose))
         medians = np.median(apart[own.around(points[beyond[between]], PATCH)], axis=1)
         stands_off = between[medians > base + tight[between]]

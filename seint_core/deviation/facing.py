@@ -49,13 +49,13 @@ class Unmatched(NamedTuple):
         pieces = connected(points, max(2 * _SPACING, gap / distance.size / 2))
         return cls(distance, is_unmatched, points, places, feet, nearest, pieces, masses)
 
-    def mostly(self, facing: np.ndarray) -> np.ndarray:
-        """(n,) which points lie in a piece that is mostly among those `facing`."""
+    def faced(self, facing: np.ndarray) -> np.ndarray:
+        """(n,) the share of each point's piece that is among those `facing`; 0 if they are very few."""
         own, masses = self.distance.own, np.zeros(len(self.points))
         masses[facing] = self.masses[facing]
         faced, whole = np.bincount(self.pieces, masses), np.bincount(self.pieces, self.masses)
         least = _MIN_PATCHES * (CURVE_PATCH if isinstance(own, ScanCloud) and own.discs.is_curve else PATCH)
-        return ((faced > whole / 2) & (faced >= least))[self.pieces]
+        return (faced / whole * (faced >= least))[self.pieces]
 
     def rims(self, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """(n,) for the pieces of the `chosen` points: whether they adjoin matched surface, and fork there.
@@ -74,8 +74,8 @@ class Unmatched(NamedTuple):
 class Facing:
     """The changes between two scans.
 
-    A change is a piece of unmatched surface, most of which faces unmatched surface of the other shape. The
-    two sides of an ear, each seen by one scan, face each other too, but they do not fork from the rest.
+    A change is a piece of unmatched surface that faces unmatched surface of the other shape, and forks from the
+    rest. The two sides of an ear, each seen by one scan, face each other too, but they do not fork.
 
     Args:
         unmatched: For A and for B, which probes are so.
@@ -90,10 +90,11 @@ class Facing:
         pairs = np.concatenate([self._pairs(*sides), self._pairs(*sides[::-1])[:, ::-1]])
         changes, detached = [], []
         for side, ends in zip(sides, pairs.T, strict=True):
-            is_facing = side.mostly(ends)
-            is_attached, forks = side.rims(is_facing)
+            faced = side.faced(ends)
+            is_near = side.nearest.distances * side.distance.other_size < 2 * gap
+            is_attached, forks = side.rims((faced > 0) & is_near)
             changes.append(forks)
-            detached.append((is_facing & ~is_attached)[ends])
+            detached.append(((faced > 0.5) & ~is_attached)[ends])
         # A piece that adjoins nothing, such as a step seen from above, must face another like it.
         pairs = pairs[changes[0][pairs[:, 0]] | changes[1][pairs[:, 1]] | (detached[0] & detached[1])]
         for change, ends in zip(changes, pairs.T, strict=True):

@@ -6,7 +6,7 @@ import numpy as np
 
 from seint_core.deviation.distance import SurfaceDistance
 from seint_core.surfaces import BASE_RESOLUTION, ScanCloud
-from seint_core.surfaces.arrays import lengths, neighbours, thinned, tree_of
+from seint_core.surfaces.arrays import dots, lengths, neighbours, thinned, tree_of, unit
 from seint_core.surfaces.discs import PATCH
 
 # Gaussian noise stays within this many standard deviations, even at a million points.
@@ -45,8 +45,14 @@ def _scatter(distance: SurfaceDistance) -> float:
     if not own.noise:
         return 0.0
     most = _MAX_NOISE_RATIO * np.hypot(own.noise * distance.size, distance.other.noise * distance.other_size)
-    there, nearest = distance.nearest(thinned(own.vertices, 8192))
-    over = ~nearest.past_border & (nearest.distances * distance.other_size < _SIGMAS * _MAX_TAIL * most)
+    points = thinned(own.vertices, 8192)
+    there, nearest = distance.nearest(points)
+    apart = nearest.distances * distance.other_size
+    over = ~nearest.past_border & (apart < _SIGMAS * _MAX_TAIL * most)
+    # Noise takes a point off its own surface. One that is off along it lies round a corner.
+    off = np.flatnonzero(over & (apart > 2 * most))
+    normals = unit(own.nearest(points[off]).directions @ distance.onto[:3, :3].T)
+    over[off] = (np.abs(dots(normals, nearest.directions[off])) > 0.5) | ~normals.any(axis=1)
     if over.sum() < PATCH:
         return _SIGMAS * own.noise * distance.size
     offsets = nearest.offsets[over]

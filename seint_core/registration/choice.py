@@ -163,6 +163,13 @@ def is_clearly_better(fit: Fit, rival: Fit) -> bool:
     return by_score > 0 or (by_score == 0 and _is_clearly_nearer(fit, rival))
 
 
+def is_more_natural(even: Fit, best: Fit) -> bool:
+    """Whether a least-squares pose should replace one that coincides over little, as two rods do along a line."""
+    if lead(best, even) <= 0:
+        return best.origin is not Origin.FILES or _is_clearly_nearer(even, best)
+    return best.origin is not Origin.FILES and _is_clearly_nearer(even, best)
+
+
 def could_win(fit: Fit, rival: Fit) -> bool:
     """Whether a pose is worth polishing. That may gain it a tenth of what a polished rival leaves apart."""
     return fit.score > rival.score + _WORTH - (1 - rival.score) / 10 * rival.score or _is_clearly_nearer(
@@ -175,6 +182,11 @@ def _is_clearly_nearer(fit: Fit, rival: Fit) -> bool:
     return bool(is_apart and fit.largest < _CLEARLY_LOWER * rival.largest)
 
 
+def is_supported(fit: Fit) -> bool:
+    """Whether two views share enough, and contradict each other little enough, to be of one thing."""
+    return fit.overlap >= MIN_VIEW_OVERLAP and fit.agreement >= MIN_AGREEMENT
+
+
 def likeliest(fits: Sequence[Fit]) -> Fit:
     """Of the best of each kind, simplest first, the one to show when none is a match.
 
@@ -185,9 +197,7 @@ def likeliest(fits: Sequence[Fit]) -> Fit:
     for fit in others:
         if fit.between_views:
             # Neither lies wholly on the other, so what they contradict stands for the largest deviation.
-            if fit.overlap >= MIN_VIEW_OVERLAP and fit.agreement > max(
-                MIN_AGREEMENT, (1 + chosen.agreement) / 2
-            ):
+            if is_supported(fit) and not is_supported(chosen):
                 chosen = fit
             continue
         if max(fit.overlap, chosen.overlap) >= MIN_COINCIDENCE:

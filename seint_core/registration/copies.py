@@ -21,6 +21,14 @@ _TIES = 6
 _TRIANGLES = 32
 
 
+def are_cut_alike(a: Surface, b: Surface) -> bool:
+    """Whether two meshes have as many vertices with each number of triangles, as copies do."""
+    if a.faces is None or b.faces is None or len(a.faces) != len(b.faces):
+        return False
+    first, second = (np.bincount(np.bincount(faces.ravel())) for faces in (a.faces, b.faces))
+    return np.array_equal(first, second)
+
+
 def as_filed(a: Surface, b: Surface, scale: float) -> np.ndarray:
     """(4, 4) B where its file has it. `scale` is the size of B's frame in A's."""
     return poses_of(np.eye(3) * scale, b.centre * scale / b.radius - a.centre / a.radius)

@@ -3,7 +3,6 @@
 import numpy as np
 
 from seint_core.registration.choice import (
-    MIN_AGREEMENT,
     MIN_COINCIDENCE,
     MIN_VIEW_OVERLAP,
     NEAR,
@@ -11,12 +10,13 @@ from seint_core.registration.choice import (
     Origin,
     fits_of,
     is_clearly_better,
+    is_supported,
 )
 from seint_core.registration.icp import Icp
-from seint_core.registration.transforms import scales, transform_points
+from seint_core.registration.transforms import apart, scales, transform_points
 from seint_core.registration.turns import exponential
 from seint_core.surfaces import BASE_RESOLUTION, Surface
-from seint_core.surfaces.arrays import dots, lengths
+from seint_core.surfaces.arrays import dots
 
 # The share of an overlap that must lie off its three largest planes. Any two boxes meet in a corner.
 _MIN_RELIEF = 0.05
@@ -25,6 +25,8 @@ _RIVAL = 0.3
 _SLIDE = 0.15
 # A motion that keeps this share of a surface in place is a symmetry of it, or leaves an overlap unfixed.
 _UNMOVED = 0.97
+# A point that a slide lifts far off counts for up to this many, so that one boss fixes a plate.
+_MAX_LIFT = 10
 # The mean squared lift per unit of motion. A ball has 0 for turning, and 1/3 for moving.
 _SLACK = 0.03
 _FEW = 512
@@ -37,7 +39,9 @@ def is_doubtful(icp: Icp, fit: Fit, tried: np.ndarray) -> bool:
     """Whether the overlap does not fix the pose, or a rival among those `tried` scores as well and is no symmetry."""
     a, b = icp.a, icp.b
     if fit.between_views:
-        if fit.agreement < MIN_AGREEMENT or fit.overlap < MIN_VIEW_OVERLAP or _is_featureless(icp, fit):
+        # Scans that coincide all over have their outlines to show.
+        is_featureless = fit.coincides.mean() < 0.9 and relief(icp, fit) < _MIN_RELIEF
+        if is_featureless or not is_supported(fit):
             return True
     elif fit.overlap < MIN_COINCIDENCE:
         return fit.nearness < 0.5
@@ -64,11 +68,6 @@ def _rivals(icp: Icp, fit: Fit, tried: np.ndarray) -> list[np.ndarray]:
     return [rival.pose for rival in fits_of(icp, poses, scaled) if not is_clearly_better(fit, rival)]
 
 
-def apart(b: Surface, poses: np.ndarray, pose: np.ndarray) -> np.ndarray:
-    """How far B lies under each of `poses` from where it does under `pose`, in its RMS radii."""
-    return lengths(transform_points(poses - pose, b.points(4))).max(axis=-1) / scales(pose)
-
-
 def slack(icp: Icp, fit: Fit) -> np.ndarray:
     """(k, 4, 4) generators of the motions that hardly lift B off A, such as a screw's, at unit speed."""
     scaling, pairs = fit.kind.scaled, icp.correspondences(fit.pose[None])
@@ -92,8 +91,9 @@ def _free_slides(icp: Icp, fit: Fit) -> list[np.ndarray]:
         step = motion * min(1.0, _SLIDE * min(1, scales(fit.pose)) / speed)
         for slid in fits_of(icp, exponential(np.array([step, -step])) @ fit.pose, fit.kind.scaled):
             in_view = fit.coincides & ~slid.unseen
-            # Noise alone takes some points out of the resolution, whichever way they move.
-            if (slid.distances[in_view] <= 2 * slid.resolutions[in_view]).sum() >= _UNMOVED * in_view.sum():
+            # Noise alone takes some points out of the resolution, whichever way they move, but not far.
+            lifts = (slid.distances[in_view] / slid.resolutions[in_view] - 2).clip(0, _MAX_LIFT)
+            if lifts.sum() <= (1 - _UNMOVED) * len(lifts):
                 free.append(slid.pose)
     return free
 
@@ -105,18 +105,16 @@ def _is_symmetry(surface: Surface, motion: np.ndarray) -> bool:
     return bool((fit.distances <= 2 * fit.resolutions + surface.gap / 4).mean() >= _UNMOVED)
 
 
-def _is_featureless(icp: Icp, fit: Fit) -> bool:
-    """Whether the overlap is hardly more than three planes. Scans that coincide all over have more to show."""
-    if fit.coincides.mean() > 0.9:
-        return False
+def relief(icp: Icp, fit: Fit) -> float:
+    """The share of the overlap that lies off its three largest planes."""
     points = icp.b_points[fit.coincides[: fit.split]]
+    normals = icp.b.normals_at(fit.split)[fit.coincides[: fit.split]]
     count, within = len(points), 2 * np.median(fit.resolutions) / scales(fit.pose)
-    normals = icp.b.nearest(points).directions
     for _ in range(3):
         if not len(points):
-            break
+            return 0.0
         on_plane = np.abs(dots(points - points[:32, None], normals[:32, None])) < within
         on_plane &= np.abs(normals[:32] @ normals.T) > 0.7
         rest = ~on_plane[on_plane.sum(axis=1).argmax()]
         points, normals = points[rest], normals[rest]
-    return len(points) < _MIN_RELIEF * count or not count
+    return len(points) / count

@@ -73,12 +73,13 @@ class Icp:
         a: Surface,
         b: Surface,
         count: int,
-        chosen: Sequence[np.ndarray] = (_NO_POINTS, _NO_POINTS),
+        chosen: Sequence[np.ndarray] = (),
         *,
         rough: bool = False,
         faceted: bool = False,
     ) -> "Icp":
         """On `count` points that cover each surface, and any that were `chosen` on each."""
+        chosen = chosen or (_NO_POINTS, _NO_POINTS)
         points = [
             np.concatenate([own.points(count), extra]) for own, extra in zip((a, b), chosen, strict=True)
         ]

@@ -4,6 +4,9 @@ import itertools
 
 import numpy as np
 
+from seint_core.surfaces import Surface
+from seint_core.surfaces.arrays import lengths
+
 # (8, 3, 3): every way to reverse some axes.
 FLIPS = np.array([np.diag(signs) for signs in itertools.product((1.0, -1.0), repeat=3)])
 
@@ -77,3 +80,8 @@ def between_frames(targets: np.ndarray, sources: np.ndarray) -> np.ndarray:
 def spins(axis: np.ndarray, count: int) -> np.ndarray:
     """(count, 3, 3) even steps round an axis."""
     return rotations(np.outer(np.arange(count) * 2 * np.pi / count, axis))
+
+
+def apart(b: Surface, poses: np.ndarray, pose: np.ndarray) -> np.ndarray:
+    """How far B lies under each of `poses` from where it does under `pose`, in its RMS radii."""
+    return lengths(transform_points(poses - pose, b.points(4))).max(axis=-1) / scales(pose)

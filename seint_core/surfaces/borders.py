@@ -15,8 +15,9 @@ _OPEN = np.radians(120)
 # One smooth layer fits a quadric to within this many times its noise, plus this share of its radius.
 _NOISE_RATIO = 2
 _SMOOTH = 0.01
-_SAMPLE = 1024
-_SUSPECTS = 64
+_SAMPLE = 512
+_ROUNDS = 8
+_SUSPECTS = 32
 _BLOCK = 8192
 
 
@@ -27,7 +28,8 @@ def are_on_border(discs: Discs, indices: np.ndarray) -> np.ndarray:
 
 def has_long_border(discs: Discs, noise: float) -> bool:
     """Whether there is a border that a sample comes near."""
-    return _leads_to_border(discs, thinned(np.arange(len(discs.centres)), _SAMPLE), noise)
+    sample = thinned(np.arange(len(discs.centres)), _ROUNDS * _SAMPLE)
+    return any(_leads_to_border(discs, sample[start::_ROUNDS], noise) for start in range(_ROUNDS))
 
 
 def has_any_border(discs: Discs, noise: float) -> bool:

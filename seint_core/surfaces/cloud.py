@@ -25,8 +25,9 @@ _MAX_LINES = 0.15
 # Of a wide patch's radius. With more than both, it is a blob of noise.
 _MAX_THICKNESS = 0.15
 _MAX_RESIDUAL = 0.05
-# At an edge or on a thin wall, the nearest disc may be on another face, but one of this many is not.
-_DISCS_TRIED = 8
+# At an edge or on a thin wall, the nearest disc may be on another face. So many more are tried for a point
+# that is still so many standard deviations off.
+_DISCS_TRIED = (6, 4), (32, 8)
 
 
 class Cloud(Surface):
@@ -91,10 +92,12 @@ class ScanCloud(Cloud):
 
     def closest(self, points: np.ndarray) -> Nearest:
         nearest = self.nearest(points)
-        unsure = np.flatnonzero((nearest.distances > 3 * self.noise) & (nearest.distances < self.gap))
-        around = neighbours(self.discs.tree, points[unsure], min(_DISCS_TRIED, len(self.discs.centres)))[1]
-        better = self.discs.nearest(points[unsure], around)
-        nearest.distances[unsure], nearest.directions[unsure] = better.distances, better.directions
+        for count, sigmas in _DISCS_TRIED:
+            is_off = (nearest.distances > sigmas * self.noise) & (nearest.distances < self.gap)
+            unsure = np.flatnonzero(is_off)
+            around = neighbours(self.discs.tree, points[unsure], min(count, len(self.discs.centres)))[1]
+            better = self.discs.nearest(points[unsure], around)
+            nearest.distances[unsure], nearest.directions[unsure] = better.distances, better.directions
         return nearest
 
     def normals_at(self, count: int) -> np.ndarray:

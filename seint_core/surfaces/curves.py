@@ -117,7 +117,9 @@ def _heights(hinges: _Hinges, count: int) -> tuple[np.ndarray, np.ndarray, np.nd
         height = np.where(is_strip, one_way, two_ways) * in_run
         # The facet that ends a run may be cut short, and a free-form one's vertices may be off the surface.
         heights.append(np.where(is_strip & in_run, height, np.maximum(height, beside(height))))
-    above, below = np.minimum(heights, MAX_ALLOWANCE)
+    # A simplifier lets a free-form facet, which folds both ways, straddle the surface.
+    straddle = np.max(heights, axis=0) / 2 * (np.min(heights, axis=0) > 0) * ~is_strip
+    above, below = np.clip(heights, straddle, MAX_ALLOWANCE)
     return above, below, is_strip & (beside(~is_strip) == 0)
 
 
@@ -125,8 +127,9 @@ def _tapers(hinges: _Hinges, is_strip: np.ndarray) -> tuple[np.ndarray, np.ndarr
     """For each facet, (2, 4) the lines of its hinges, and the slope at which the arc may leave them."""
     # In place of a hinge that a facet lacks stands a line that everything is far from.
     lines = np.tile([0.0, 0, 0, 1], (len(is_strip), 2, 1))
-    own = is_strip[hinges.facets]
+    folds = group_maxima(np.abs(hinges.angles), hinges.facets, len(is_strip))
+    # A much smaller fold is where another face cuts the facet short. The arc does not pass through it.
+    own = is_strip[hinges.facets] & (np.abs(hinges.angles) > folds[hinges.facets] / 3)
     facets = hinges.facets[own]
     lines[facets, (np.diff(facets, prepend=-1) == 0).astype(int)] = hinges.lines[own]
-    slopes = _SLOPE_PER_FOLD * group_maxima(np.abs(hinges.angles), hinges.facets, len(is_strip))
-    return lines, np.where(is_strip, slopes, 1.0)
+    return lines, np.where(is_strip, _SLOPE_PER_FOLD * folds, 1.0)

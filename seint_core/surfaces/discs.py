@@ -120,12 +120,6 @@ class Discs:
         rows = self._table.take(discs, axis=0)
         return Patches(rows[..., :3], rows[..., 3], rows[..., 4], rows[..., 5])
 
-    def thickness_around(self, discs: np.ndarray) -> np.ndarray:
-        """(n,) the most among each disc and its nearest few. One of those straddles any edge that is near."""
-        discs, rows = np.unique(discs, return_inverse=True)
-        around = neighbours(self.tree, self.centres[discs], list(range(1, self._count // 2 + 1)))[1]
-        return self.patches(around).thickness.max(axis=1)[rows]
-
     def radii(self, patches: Patches) -> np.ndarray:
         """A stray point's neighbours are far away, and its disc must not cover the gap."""
         return (GAP * patches.radii).clip(self.gap, 3 * self.gap)

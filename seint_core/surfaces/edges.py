@@ -6,8 +6,9 @@ from seint_core.surfaces.arrays import dots, lengths, thinned, unit
 
 # A smaller fold, in radians, is rounding.
 FLAT_FOLD = 1e-3
-# No scanner gives a mesh with fewer triangles.
+# No scanner gives a mesh with fewer triangles, or with many edges longer than this, in RMS radii.
 _MIN_SCAN_FACES = 1000
+_MAX_SCAN_EDGE = 0.1
 # Designed surfaces are cut into flat quads, so a third or more of their edges are no fold at all.
 _MAX_FLAT_EDGES = 0.2
 # The share of edges that join a peak to a pit. It is over a half in pure noise, and near zero on smooth shapes.
@@ -46,6 +47,8 @@ def roughness(vertices: np.ndarray, faces: np.ndarray, normals: np.ndarray, acro
     if (bends < FLAT_FOLD).mean() > _MAX_FLAT_EDGES:
         return 0.0
     start, end = edge_ends(faces, edges)
+    if np.quantile(lengths(vertices[start] - vertices[end]), 0.9) > _MAX_SCAN_EDGE:
+        return 0.0
     heights = _heights(vertices, faces, normals, np.concatenate([start, end]))
     if (heights[start] * heights[end] < 0).mean() < _MIN_ALTERNATION:
         return 0.0
