@@ -34,6 +34,7 @@ def disc_allowances(
     tight, loose = (_HEIGHTS * distance.other_size * rms for rms in (discs.residuals, discs.thickness))
     if points is not None and own.is_scan:
         loose = np.maximum(loose, discs.radii * distance.other_size)
+        tight = np.maximum(tight, distance.other_size * np.maximum(_HEIGHTS * other.misfit, discs.thickness))
         between = np.flatnonzero((apart[beyond] > base + tight) & (apart[beyond] <= base + loose))
         medians = np.median(apart[own.around(points[beyond[between]], PATCH)], axis=1)
         stands_off = between[medians > base + tight[between]]

@@ -8,6 +8,7 @@ import numpy as np
 from seint_core.parallel import thread_count, thread_map
 from seint_core.registration.transforms import scales, transform_points
 from seint_core.surfaces import Mesh, Nearest, Surface
+from seint_core.surfaces.arrays import lengths
 
 _BLOCK = 65_536
 _OPERATIONS_PER_POINT = 2000
@@ -73,6 +74,11 @@ class SurfaceDistance:
         values = nearest.distances * self.other_size
         if isinstance(self.other, Mesh):
             values *= self.other.signs(there, nearest)
+            if self.other.bodies and not (self.own.closed or self.own.is_scan):
+                # A crack keeps this mesh's bodies from being joined, so it still has its inner faces.
+                inner = values < 0
+                apart = lengths(there[inner] - self.other.bodies.closest(there[inner])[1])
+                values[inner] = np.maximum(values[inner], -apart * self.other_size)
         return Distances(values, nearest.elements)
 
     def back(self, points: np.ndarray) -> np.ndarray:

@@ -59,7 +59,9 @@ def _scatter(distance: SurfaceDistance) -> float:
     feet = there[over] - offsets
     beside = neighbours(tree_of(feet), thinned(feet, 4096), [2])[1][:, 0]
     differences = lengths(thinned(offsets, 4096) - offsets[beside]) * distance.other_size
-    core = min(np.median(differences) / _MEDIAN_DIFFERENCE, most)
+    core = np.median(differences) / _MEDIAN_DIFFERENCE
+    if core > most:
+        return _SIGMAS * float(most)
     if isinstance(distance.other, ScanCloud):
         # Edges and thin walls have an allowance of their own.
         is_plain = distance.other.discs.patches(nearest.elements[over]).is_plain

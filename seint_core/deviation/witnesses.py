@@ -29,14 +29,15 @@ class Witnesses:
         self._mesh, self._scan, self._ratio = mesh, scan, distance.other_size / distance.size
         probes = scan.witnesses
         if isinstance(scan, ScanCloud) and not squarely:
-            # An isolated point that lies on the mesh is no stray.
+            # An isolated point that lies on the mesh is no stray. It vouches for every side of the speck that it hit.
             probes = np.append(probes, np.flatnonzero(scan.isolated & ~scan.repeated))
         probes = probes[chosen[probes]]
         there, nearest = distance.reversed.nearest(scan.probes.points[probes])
         kept = np.abs(dots(nearest.directions, mesh.normals[nearest.elements])) >= (
             _SQUARELY if squarely else 0
         )
-        self._probes, self._faces = probes[kept], nearest.elements[kept]
+        self._probes, self._normals = probes[kept], mesh.normals[nearest.elements[kept]]
+        self._normals[np.flatnonzero(kept) >= chosen[scan.witnesses].sum()] = 0
         self._values = nearest.distances[kept] * distance.size
         self._tree = tree_of((there - nearest.offsets)[kept])
 
@@ -49,7 +50,7 @@ class Witnesses:
             any_near = np.isfinite(apart[:, 0])
             waiting, apart = waiting[any_near], apart[any_near]
             found = found[any_near].clip(max=len(self._probes) - 1)
-            apart[dots(normals[faces[waiting], None], normals[self._faces[found]]) < _OPPOSITE] = np.inf
+            apart[dots(normals[faces[waiting], None], self._normals[found]) < _OPPOSITE] = np.inf
             best = np.arange(len(waiting)), apart.argmin(axis=1)
             apart, found = apart[best], found[best]
             reached = apart <= usual

@@ -13,7 +13,7 @@ import numpy as np
 
 from seint_core.parallel import cached_property
 from seint_core.registration.icp import Icp, closeness
-from seint_core.registration.transforms import are_mirrored
+from seint_core.registration.transforms import are_mirrored, scales
 from seint_core.surfaces import BASE_RESOLUTION
 
 # Whole shapes that coincide over less than this in every pose do so by chance, as two rods do along a line.
@@ -27,6 +27,8 @@ _CONTRADICTION_WEIGHT = 8
 # Two views that meet by chance cross and part, so that only about half of what passes close coincides.
 MIN_AGREEMENT = 0.75
 MIN_VIEW_OVERLAP = 0.1
+# In RMS radii: the gaps of a scan of a thousand points or so.
+_SPARSE = 0.25
 # A largest deviation is clearly lower at this share of another.
 _CLEARLY_LOWER = 0.6
 # A smaller gain in the score is a symmetric twin of the rival.
@@ -58,6 +60,7 @@ class Fit:
         split: How many of the points are B's.
         between_views: Whether both shapes are partial scans, so that neither need lie wholly on the other.
         largest: The largest deviation, the better way round: small if one shape is a part of the other.
+        gap: What a scan's sampling leaves between its points.
     """
 
     pose: np.ndarray
@@ -68,6 +71,7 @@ class Fit:
     split: int
     between_views: bool
     largest: float
+    gap: float
     origin: Origin = Origin.SEARCH
 
     @cached_property
@@ -119,10 +123,11 @@ def fits_of(icp: Icp, poses: np.ndarray, scaled: bool, blur: float = BASE_RESOLU
     resolutions = blur + icp.noise(poses) + pairs.coarseness
     largest = np.minimum(pairs.distances[:, :split].max(axis=1), pairs.distances[:, split:].max(axis=1))
     views, unseen_points = icp.a.is_partial and icp.b.is_partial, pairs.unseen
+    gap = max(icp.a.gap, icp.b.gap * float(scales(poses[0])))
     if views:
         unseen_points = unseen_points | icp.are_edge_on(poses, pairs)
     return [
-        Fit(pose, Kind(scaled, bool(mirrored)), distances, resolution, unseen, split, views, float(most))
+        Fit(pose, Kind(scaled, bool(mirrored)), distances, resolution, unseen, split, views, float(most), gap)
         for pose, mirrored, distances, resolution, unseen, most in zip(
             poses, are_mirrored(poses), pairs.distances, resolutions, unseen_points, largest, strict=True
         )
@@ -147,6 +152,8 @@ def is_better(fit: Fit, rival: Fit) -> bool:
 
     A tie goes to the one that is clearly nearer to a match, and then to the one that the files have.
     """
+    if _is_within_gaps(fit) != _is_within_gaps(rival) and not fit.between_views:
+        return _is_within_gaps(fit)
     if by_score := lead(fit, rival):
         return by_score > 0
     if _is_clearly_nearer(rival, fit):
@@ -177,6 +184,11 @@ def could_win(fit: Fit, rival: Fit) -> bool:
     )
 
 
+def _is_within_gaps(fit: Fit) -> bool:
+    """Whether a scan's sampling could explain all that is left. If it is sparse, that says more than the score."""
+    return bool(fit.distances.max() < fit.gap / 2 and fit.gap > _SPARSE)
+
+
 def _is_clearly_nearer(fit: Fit, rival: Fit) -> bool:
     is_apart = rival.largest > np.median(rival.resolutions) and not fit.between_views
     return bool(is_apart and fit.largest < _CLEARLY_LOWER * rival.largest)
@@ -201,11 +213,10 @@ def likeliest(fits: Sequence[Fit]) -> Fit:
                 chosen = fit
             continue
         if max(fit.overlap, chosen.overlap) >= MIN_COINCIDENCE:
-            together, before = fit.overlap, chosen.overlap
+            keeps_more = fit.overlap - chosen.overlap > (1 - chosen.overlap) / 4
         else:
-            together, before = fit.nearness, chosen.nearness
-            together = together if together > 0.5 else 0
-        keeps_more = together - before > (1 - before) / 4
+            # Lying near is weaker evidence than coinciding, so it takes more.
+            keeps_more = fit.nearness - chosen.nearness > (1 - chosen.nearness) / 2
         if keeps_more and fit.largest <= 1.1 * chosen.largest:
             chosen = fit
     return chosen

@@ -1,5 +1,7 @@
 """Whether a pose can be trusted. A small overlap alone is no reason for doubt."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from seint_core.registration.choice import (
@@ -35,6 +37,12 @@ _CLOSE = 0.85
 _MAX_RIVALS = 2
 
 
+def rivals_of(b: Surface, fit: Fit, tried: Sequence[Fit]) -> np.ndarray:
+    """(k, 4, 4) the other poses of its kind that were tried."""
+    poses = np.reshape([other.pose for other in tried if other.kind == fit.kind], (-1, 4, 4))
+    return poses[apart(b, poses, fit.pose) > _RIVAL]
+
+
 def is_doubtful(icp: Icp, fit: Fit, tried: np.ndarray) -> bool:
     """Whether the overlap does not fix the pose, or a rival among those `tried` scores as well and is no symmetry."""
     a, b = icp.a, icp.b
@@ -56,7 +64,6 @@ def is_doubtful(icp: Icp, fit: Fit, tried: np.ndarray) -> bool:
 def _rivals(icp: Icp, fit: Fit, tried: np.ndarray) -> list[np.ndarray]:
     """The poses that tie with it, once the most promising have been polished."""
     few, scaled = Icp.on(icp.a, icp.b, _FEW // 4, faceted=icp.coarseness is not None), fit.kind.scaled
-    tried = tried[apart(icp.b, tried, fit.pose) > _RIVAL]
     if not len(tried):
         return []
     own, *others = fits_of(few, np.array([fit.pose, *tried]), scaled, NEAR / 4)

@@ -18,7 +18,7 @@ from seint_core.registration.choice import (
     lead,
     rough_scores,
 )
-from seint_core.registration.doubt import is_doubtful, relief, slack
+from seint_core.registration.doubt import is_doubtful, relief, rivals_of, slack
 from seint_core.registration.funnel import FAR, FINALISTS, FINE, MAX_SIZE_RATIO, POLISH, ROUGH, Funnel, sifted
 from seint_core.registration.transforms import apart, confined, scales, with_scale
 from seint_core.surfaces import Surface
@@ -98,10 +98,9 @@ class PoseSearch:
         if self._is_given:
             # The user vouches for the pose, but two scans that hardly meet in it show nothing.
             return fit.between_views and fit.nearness < MIN_VIEW_OVERLAP
-        key = fit, len(self.funnel.tried)
-        if key not in self._doubts:
-            tried = [other.pose for other in self.funnel.tried if other.kind == fit.kind]
-            self._doubts[key] = is_doubtful(self.funnel.scorer, fit, np.reshape(tried, (-1, 4, 4)))
+        rivals = rivals_of(self.b, fit, self.funnel.tried)
+        if (key := (fit, len(rivals))) not in self._doubts:
+            self._doubts[key] = is_doubtful(self.funnel.scorer, fit, rivals)
         return self._doubts[key]
 
     def _is_settled(self) -> bool:
@@ -113,7 +112,9 @@ class PoseSearch:
                 return True
             slip = _TAILS if self.a.is_scan or self.b.is_scan else 0
             on_other = fit.distances <= fit.resolutions * (2 if slip else 1)
-            if (fit.share(on_other) if self._has_view else on_other.mean()) >= 1 - slip:
+            if on_other.mean() >= 1 - slip:
+                return True
+            if self._has_view and fit.share(on_other) >= 1 - slip and not self.is_doubtful(fit):
                 return True
         return False
 
@@ -190,8 +191,11 @@ class PoseSearch:
             stops = turns.stops(self.a, motions), turns.stops(self.b, np.linalg.inv(pose) @ motions @ pose)
             poses = funnel.icp(48, rough=True).refine(poses, np.full(2, NEAR), scaling=False)
             poses = funnel.distinct(poses, rough_scores(funnel.icp(24, stops, 32), poses, NEAR), FINALISTS)
-            poses = funnel.icp(128, stops).refine(poses, np.geomspace(ROUGH, FINE, 7), scaling=scaled)
-            funnel.finish(poses, scaled, FINE)
+            ends = funnel.icp(64, stops)
+            poses = ends.refine(poses, np.geomspace(ROUGH, FINE, 7), scaling=scaled)
+            own, *scores = rough_scores(ends, np.array([pose, *poses]), NEAR / 2)
+            if max(scores) > own + 1 / len(ends.a_points):
+                funnel.offer(funnel.scored(funnel.polished(poses[np.argmax(scores)], scaled, stops), scaled))
 
     def _try_shifts(self) -> None:
         a, b, funnel = self.a, self.b, self.funnel
@@ -207,7 +211,9 @@ class PoseSearch:
                 # What is off now tells the poses apart, though it may be no more than a rim.
                 off = funnel.misses(start)
                 poses = sifted(funnel.icp(32, off, 32), poses, resolution, FINALISTS // 2)
-                for pose in sifted(funnel.icp(256, off), poses, resolution, 1):
+                own, *scores = rough_scores(funnel.icp(256, off), np.array([start.pose, *poses]), resolution)
+                if scores and max(scores) > _MOSTLY * own:
+                    pose = poses[np.argmax(scores)]
                     # Vertices that meet are exact already.
                     if origin is Origin.SEARCH:
                         pose = funnel.polished(pose, kind.scaled, reaches=POLISH[-3:])

@@ -115,6 +115,13 @@ class ScanCloud(Cloud):
         # Gaussian noise leaves a third within 0.43 deviations. On a thin wall, up to half meet the wrong side.
         return float(np.quantile(heights, 1 / 3)) / 0.43
 
+    @cached_property
+    def misfit(self) -> float:
+        """How far from their neighbours' discs the worst twentieth of its points are. On a sparse scan, that is far."""
+        points = self.points(512)
+        around = neighbours(self.discs.tree, points, list(range(2, min(8, len(self.discs.centres)))))[1]
+        return float(np.quantile(self.discs.nearest(points, around).distances, 0.95))
+
     def coarseness(self, elements: np.ndarray) -> np.ndarray:
         return self.discs.patches(elements).residuals
 

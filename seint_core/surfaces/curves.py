@@ -73,11 +73,15 @@ class Curves:
         is_lone = np.bincount(self.facets)[facets] == 1
         widths = np.abs(dots(lines[:, :3], centres) + lines[:, 3]) * np.where(is_lone, 3, 2)
         narrow = widths < _MAX_WIDTH_RATIO * widths[np.searchsorted(pairs, others * count + facets)]
-        hinges = _Hinges(*(column[narrow] for column in (facets, others, angles[bent], widths, lines)))
+        columns = facets, others, angles[bent], widths, lines
+        hinges, flanks = (_Hinges(*(column[chosen] for column in columns)) for chosen in (narrow, ~narrow))
 
         self.patches = components(hinges.facets, hinges.others, count)
         self.above, self.below, is_strip = _heights(hinges, count)
         self._lines, self._slopes = _tapers(hinges, is_strip)
+        tilts = _tangent_offsets(flanks, hinges, self.above, self.below, is_strip)
+        self.above, self.below = np.maximum([self.above, self.below], tilts)
+        self._slopes[tilts.any(axis=0)] = 1
 
     def _centres(self, vertices: np.ndarray, faces: np.ndarray, areas: np.ndarray) -> np.ndarray:
         sums = [np.bincount(self.facets, column[faces].sum(axis=1) * areas) for column in vertices.T]
@@ -121,6 +125,26 @@ def _heights(hinges: _Hinges, count: int) -> tuple[np.ndarray, np.ndarray, np.nd
     straddle = np.max(heights, axis=0) / 2 * (np.min(heights, axis=0) > 0) * ~is_strip
     above, below = np.clip(heights, straddle, MAX_ALLOWANCE)
     return above, below, is_strip & (beside(~is_strip) == 0)
+
+
+def _tangent_offsets(
+    flanks: _Hinges, hinges: _Hinges, above: np.ndarray, below: np.ndarray, is_strip: np.ndarray
+) -> np.ndarray:
+    """(2, facets) how far above and below a flat face the true one may lie, where it runs into an arc.
+
+    A face that meets the arc at half the arc's fold is its tangent. Any other ends at the nearest vertex instead.
+    """
+    count = len(is_strip)
+    folds = group_maxima(np.abs(hinges.angles), hinges.facets, count)[flanks.others]
+    radii = group_maxima(hinges.widths, hinges.facets, count)[flanks.others] / folds.clip(FLAT_FOLD)
+    offsets = _SAGS_ONE_WAY * radii * (np.abs(flanks.angles) - folds / 2) ** 2 / 2 * is_strip[flanks.others]
+    sides = (above, flanks.angles > 0), (below, flanks.angles < 0)
+    return np.array(
+        [
+            group_maxima(np.minimum(offsets, arc[flanks.others]) * side, flanks.facets, count)
+            for arc, side in sides
+        ]
+    )
 
 
 def _tapers(hinges: _Hinges, is_strip: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -30,6 +30,7 @@ class Mesh(Surface):
         areas: (m,).
         normals: (m, 3) unit vectors; zero for a triangle without area.
         across: (m, 3) the triangle across the edge that leaves each corner, or -1.
+        bodies: Where bodies were joined, all their triangles as the file has them; otherwise None.
         volume: None unless it is closed.
         vertex_count: How many distinct vertices its file has.
     """
@@ -42,12 +43,13 @@ class Mesh(Surface):
         points, faces = _welded(padded(shape.vertices), np.asarray(shape.faces))
         self.vertex_count, self.across = len(points), adjacency(faces)
         has_no_border = shape.dimension == 3 and (self.across.min() >= 0 or is_closed(Shape(points, faces)))
+        bodies = None
         if has_no_border:
             outward = facing_outward(points - points[0], faces)
             if (outward != faces).any():
                 faces, self.across = outward, adjacency(outward)
             if union := united(points, faces, self.across):
-                points, faces = union
+                bodies, (points, faces) = (points, faces), union
                 self.across = adjacency(faces)
         self.faces = faces
         first, second, third = (points.take(corner, axis=0) for corner in faces.T)
@@ -55,6 +57,7 @@ class Mesh(Surface):
         self.areas, self.normals = lengths(crosses) / 2, unit(crosses)
         self._set_frame(points)
         self.vertices, self.areas = self.into_frame(points), self.areas / self.radius**2
+        self.bodies = bodies and TriangleTree(self.into_frame(bodies[0]), bodies[1])
         volume = float(cone_volumes(self.vertices, faces).sum()) if has_no_border else 0.0
         # A sheet that is given once for each side has no border, and no inside either.
         self.closed = volume > 1e-9
