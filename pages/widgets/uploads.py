@@ -1,7 +1,7 @@
 """Files that a user drops on a page. No other user can reach them."""
 
 import itertools
-import posixpath
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -11,6 +11,8 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from pages.widgets import text
 from seint_core import SeintError, Shape, load
 from seint_core.formats import EXTENSIONS, AmbiguousColumnsError
+
+_ENDING = re.compile(r"(\.\w+)?(\.gz)?$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -42,10 +44,9 @@ class Dropzone:
         files: dict[str, bytes] = {}
         for file in given if isinstance(given, list) else [given]:
             # Files from two folders may share a name.
-            stem, ending = posixpath.splitext(name := file.name)
-            numbers = itertools.count(2)
+            name, numbers = file.name, itertools.count(2)
             while name in files:
-                name = f"{stem} ({next(numbers)}){ending}"
+                name = _ENDING.sub(rf" ({next(numbers)})\g<0>", file.name, count=1)
             files[name] = file.getvalue()
             # Streamlit would keep its own copy until the session ends.
             if context := get_script_run_ctx():

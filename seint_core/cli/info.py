@@ -23,6 +23,9 @@ def run(arguments: argparse.Namespace) -> int:
     if found.faces:
         rows += [("vertices", f"{found.vertices:,}"), ("triangles", f"{found.faces:,}")]
         rows += [("closed", "yes" if found.closed else "no")]
+    elif found.elements:
+        composition = ", ".join(f"{symbol} {count:,}" for symbol, count in found.elements.items())
+        rows += [("atoms", f"{found.vertices:,}"), ("elements", composition)]
     else:
         rows += [("points", f"{found.vertices:,}")]
     rows += [("size", found.size), ("units", found.units or "not declared")]

@@ -1,10 +1,11 @@
 """What a user should know of a shape before trusting a distance to it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from seint_core.backend import to_host
+from seint_core.formats.molecules.molecule import Molecule
 from seint_core.shapes import Shape
 from seint_core.shapes.topology import is_closed
 from seint_core.shapes.units import box_size
@@ -20,6 +21,7 @@ class Description:
         faces: How many triangles; 0 for a cloud.
         extents: The sides of its bounding box, in `units`.
         closed: Whether its surface has no border; None for a cloud.
+        elements: How many atoms of each element a molecule has; None for other shapes.
     """
 
     name: str
@@ -31,6 +33,7 @@ class Description:
     units: str | None
     closed: bool | None
     notes: tuple[str, ...]
+    elements: dict[str, int] | None = field(default=None, hash=False)
 
     @property
     def size(self) -> str:
@@ -48,4 +51,5 @@ def describe(shape: Shape) -> Description:
         units=shape.units,
         closed=None if shape.faces is None else is_closed(shape),
         notes=shape.notes,
+        elements=shape.composition if isinstance(shape, Molecule) else None,
     )

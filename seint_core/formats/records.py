@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from functools import partial
 from pathlib import PurePosixPath
 from typing import TypeAlias
 
 import numpy as np
 
 from seint_core.formats.faults import UnreadableError, damaged
+from seint_core.formats.molecules.molecule import Molecule
 from seint_core.limits import check_unpacked_size
 from seint_core.shapes import Shape
 
@@ -17,7 +19,8 @@ COLUMNS_FLAG = "--columns, or columns= in Python"
 
 
 def extension_of(name: str) -> str:
-    return PurePosixPath(name).suffix[1:].lower()
+    """That of "part.ply.gz" is "ply"."""
+    return PurePosixPath(name.lower().removesuffix(".gz")).suffix[1:]
 
 
 def counted(count: int, one: str, many: str = "") -> str:
@@ -61,6 +64,7 @@ class Geometry:
     format: str = ""
     units: str | None = None
     notes: list[str] = field(default_factory=list)
+    elements: np.ndarray | None = None
 
     def to_shape(self, name: str, more_notes: Sequence[str] = ()) -> Shape:
         """Without the vertices that no face uses, or the points that have no position."""
@@ -80,7 +84,8 @@ class Geometry:
             notes.append(f"Dropped {counted(int((~kept).sum()), 'point')} with a missing or infinite value.")
         if not kept.all():
             vertices, weights = vertices[kept], None if weights is None else weights[kept]
-        return Shape(
+        kind = Shape if self.elements is None else partial(Molecule, elements=self.elements[kept])
+        return kind(
             np.require(vertices, np.float64, ("C", "A", "W")),
             None if faces is None else np.require(faces, np.int64, ("C", "A", "W")),
             weights,

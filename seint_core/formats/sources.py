@@ -13,14 +13,14 @@ from seint_core.errors import ShapeError
 from seint_core.formats.faults import UnreadableError, listed, naming
 from seint_core.formats.records import Columns, File, Unpacked, counted, extension_of
 from seint_core.formats.registry import COMPANIONS, READERS, check_extension
-from seint_core.formats.signatures import check_content
+from seint_core.formats.signatures import checked_content
 from seint_core.limits import MAX_FILE_BYTES, check_file_size
 
 Bytes: TypeAlias = bytes | bytearray | memoryview
 Source: TypeAlias = str | os.PathLike[str] | Bytes | IO[bytes] | Mapping[str, bytes]
 
 _SYSTEM_FILE = re.compile(r"(^|/)(__MACOSX/|\._|\.DS_Store$|Thumbs\.db$)")
-_PAPERWORK = re.compile(r"(^|/)(read[ _-]?me|licen[cs]e|copying|attribution|credits)[^/]*\.txt$", re.I)
+_PAPERWORK = re.compile(r"(^|/)(read[ _-]?me|licen[cs]e|copying|attribution|credits)[^/]*\.txt(\.gz)?$", re.I)
 
 
 @dataclass
@@ -48,8 +48,8 @@ class Bundle:
                 return archive.read(member)
 
         with naming(name):
-            check_content(bytes(data), "zip")
-            archive = Archive(name, bytes(data), shared := Unpacked())
+            shared = Unpacked()
+            archive = Archive(name, checked_content(name, bytes(data), shared), shared)
         self.unpacked |= {prefix + member: shared for member in archive.sizes}
         self.files |= {prefix + member: partial(unpack, member) for member in archive.sizes}
 

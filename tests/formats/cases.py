@@ -69,8 +69,15 @@ def assert_matches(shape, expected):
         assert shape.vertices.shape == (expected["count"], expected["dimension"])
     else:
         assert area(shape) == pytest.approx(expected["area"], rel=rtol)
-    assert np.ptp(shape.vertices, axis=0) == pytest.approx(expected["extents"], rel=rtol)
-    assert rms_radius(shape) == pytest.approx(expected["rms_radius"], rel=rtol)
+    extents = np.ptp(shape.vertices, axis=0)
+    if "extents" in expected:
+        assert extents == pytest.approx(expected["extents"], rel=rtol)
+    if "metres" in expected:
+        assert extents * {"meter": 1, "foot": 0.3048}[shape.units] == pytest.approx(
+            expected["metres"], rel=rtol
+        )
+    if "rms_radius" in expected:
+        assert rms_radius(shape) == pytest.approx(expected["rms_radius"], rel=rtol)
 
 
 def assert_is_block(shape):

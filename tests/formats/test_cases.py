@@ -5,7 +5,7 @@ import pytest
 from seint_core import load
 from tests.formats.cases import EXPECTED, FILES, assert_matches, fixture, read, refusal
 
-UNSUPPORTED = {"glb_draco.glb"}
+UNSUPPORTED = {"pdb_overflowing_columns.pdb"}
 GOOD = [name for name, case in EXPECTED.items() if case["kind"] != "refuse" and name not in UNSUPPORTED]
 TEXT = [name for name in GOOD if b"\0" not in fixture(name)]
 
@@ -37,10 +37,15 @@ RESAVED = {
 }
 
 
-# PLY and PCD may have a binary body, so their headers are ASCII by definition.
+# PLY and PCD may have a binary body, so their headers are ASCII by definition. So is all of STEP.
 @pytest.mark.parametrize(
     ("name", "change"),
-    [(name, way) for name in TEXT for way in RESAVED if not (way == "utf-16" and name[:3] in ("ply", "pcd"))],
+    [
+        (name, way)
+        for name in TEXT
+        for way in RESAVED
+        if not (way == "utf-16" and name[:3] in ("ply", "pcd", "ste"))
+    ],
 )
 def test_text_saved_another_way_gives_the_same_shape(name, change):
     text = fixture(name).decode("utf-8-sig", errors="replace").replace("\r\n", "\n")

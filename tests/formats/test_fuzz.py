@@ -17,7 +17,8 @@ from PIL import Image
 
 from seint_core import ShapeError
 from seint_core.formats import describe, load_all
-from tests.formats.cases import BLOCK, FILES, fixture, read, saved, zipped
+from tests.formats.cases import BLOCK, FILES, POINTS, fixture, read, saved, zipped
+from tests.formats.test_scans import scan_text
 from tests.formats.test_scenes import gltf
 
 ROUNDS = int(os.environ.get("SEINT_FUZZ_ROUNDS", "60"))
@@ -39,12 +40,15 @@ WORDS = [
     b"\n",
     b"\xc2\xb2",
 ]
+# These start a process for each copy, so they get fewer.
+CONVERTED = (".step", ".stp", ".e57", ".vtk", ".vtp")
 SEEDS = {
     path.relative_to(FILES).as_posix(): path.read_bytes()
     for path in sorted(FILES.rglob("*.*"))
-    if path.suffix not in ("", ".json", ".step", ".stp") and path.stat().st_size
+    if path.suffix not in ("", ".json", *CONVERTED) and "draco" not in path.name and path.stat().st_size
 } | {
     "a.gltf": json.dumps(gltf()).encode(),
+    "a.ptx": scan_text(POINTS).encode(),
     "a.npz": saved(np.savez, vertices=BLOCK.vertices, faces=BLOCK.faces, weights=np.ones(12)),
     "a.zip": zipped({"a.obj": fixture("obj_plain.obj")}),
     "a.png": saved(Image.radial_gradient("L").resize((16, 16)).save, "PNG"),
@@ -112,10 +116,18 @@ def test_a_damaged_file_gives_a_shape_or_a_refusal(name, capfd):
     assert_shape_or_refusal(SEEDS[name], name, ROUNDS, capfd)
 
 
-# These start a process for each copy, so they get fewer.
-def test_a_damaged_step_file_gives_a_shape_or_a_refusal(capfd):
-    pytest.importorskip("cascadio", reason="needs the 'step' extra")
-    assert_shape_or_refusal(fixture("written/cylinder_opencascade.stp"), "a.stp", ROUNDS // 6, capfd)
+@pytest.mark.parametrize(
+    "name",
+    [
+        "written/cylinder_opencascade.stp",
+        "written/scans_pye57.e57",
+        "written/block_vtk.vtk",
+        "written/block_vtk.vtp",
+        "glb_draco.glb",
+    ],
+)
+def test_a_damaged_file_that_is_converted_gives_a_shape_or_a_refusal(name, capfd):
+    assert_shape_or_refusal(fixture(name), name, ROUNDS // 6, capfd)
 
 
 @pytest.mark.parametrize(("name", "rounds"), [("a.las", ROUNDS), ("a.laz", ROUNDS // 10)])
@@ -127,7 +139,7 @@ def test_a_damaged_scan_gives_a_shape_or_a_refusal(name, rounds, capfd):
 
 
 # These formats state their counts, so no cut can pass for a smaller shape.
-COUNTED = re.compile(r"^(?!bad|.*draco).*\.(ply|off|pcd|glb|3mf|npy|npz|STL|mol|pts)$")
+COUNTED = re.compile(r"^(?!bad).*\.(ply|off|pcd|glb|3mf|npy|npz|STL|mol|pts|dae|ptx|gz)$")
 
 
 @pytest.mark.parametrize("name", list(filter(COUNTED.match, SEEDS)))

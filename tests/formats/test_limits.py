@@ -1,5 +1,6 @@
 """What is past a limit is refused before its memory is taken."""
 
+import gzip
 import io
 import json
 import struct
@@ -12,7 +13,7 @@ import pytest
 from PIL import Image
 
 from seint_core import ShapeError, limits, load
-from seint_core.formats import load_all
+from seint_core.formats import archive, load_all, native
 from tests.formats.cases import POINTS, fixture, read, refusal, saved, zipped
 
 BILLION = b"1000000000"
@@ -21,10 +22,10 @@ BILLION = b"1000000000"
 def declaring(size, members):
     """A ZIP whose directory gives every member that size."""
     stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as container:
         for name, content in members.items():
-            archive.writestr(name, content)
-            archive.getinfo(name).file_size = size
+            container.writestr(name, content)
+            container.getinfo(name).file_size = size
     return stream.getvalue()
 
 
@@ -51,7 +52,11 @@ PROMISES = {
     "a.xyz": fixture("xyz_molecule.xyz").replace(b"12", BILLION, 1),
     "a.mol": fixture("written/atoms_rdkit_v3000.mol").replace(b"COUNTS 12", b"COUNTS " + BILLION),
     "a.gltf": huge_gltf(),
+    "a.vtk": b"# vtk DataFile Version 3.0\n\nASCII\nDATASET POLYDATA\nPOINTS %b float\n" % BILLION,
+    "a.vtp": b'<VTKFile type="PolyData"><PolyData><Piece NumberOfPolys="%b"/></PolyData></VTKFile>' % BILLION,
+    "a.ptx": b"100000\n10000\n" + b"0 0 0\n" * 4 + b"0 0 0 1\n" * 4,
     "a.png": huge_png(),
+    "a.jpg": saved(Image.new("L", (1, 1)).save, "JPEG").replace(b"\x08\0\1\0\1", b"\x08\xa0\0\xa0\0"),
     "a.npy": HUGE_NPY,
     "a.npz": zipped({"points.npy": HUGE_NPY}),
     "a.zip": declaring(2**29 - 2**24, dict.fromkeys([f"{index}.obj" for index in range(5)], b"v")),
@@ -83,6 +88,22 @@ def test_an_archive_that_unpacks_past_its_directory_is_stopped():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 2**24
+
+
+def test_gzip_past_the_limit_is_refused_in_little_memory(monkeypatch):
+    monkeypatch.setattr(archive, "MAX_FILE_BYTES", 2**25)
+    message, peak = refusal_and_peak(gzip.compress(bytes(2**25 + 1), 1), "a.ply.gz")
+    assert "limit" in message and peak < 2**24
+    assert "limit" in refusal(gzip.compress(bytes(2**20), 1) * 33, "a.ply.gz")
+
+
+def test_a_converter_is_stopped_when_it_runs_out_of_time_or_memory(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(native, "conversion_seconds", lambda _: 0)
+        assert "limit of 0 s" in refusal(fixture("glb_draco.glb"), "a.glb")
+    monkeypatch.setattr(limits, "_TOO_SMALL_TO_ASK", 2**22)
+    monkeypatch.setattr(limits, "free_memory", lambda _: 100)
+    assert "memory" in refusal(fixture("glb_draco.glb"), "a.glb")
 
 
 def test_unbounded_compression_methods_are_refused():

@@ -109,7 +109,7 @@ def test_a_header_that_counts_too_few_faces_is_refused(name, write):
     assert "header counts" in refusal(data.replace(b" 20", b" 10", 1), name)
 
 
-@pytest.mark.parametrize("count", [0, 10])
+@pytest.mark.parametrize("count", [1, 10])
 def test_an_stl_that_counts_too_few_faces_is_refused(count):
     data = fixture("STL_SOLID_HEADER.STL")
     assert "header counts" in refusal(data[:80] + struct.pack("<I", count) + data[84:], "m.stl")
@@ -162,6 +162,41 @@ def test_an_obj_that_is_cut_short_is_refused(text):
     assert "truncated" in refusal(text, "m.obj")
 
 
+def with_normals(vertices, faces):
+    """As Blender writes it."""
+    lines = ["mtllib m.mtl", *("v {:.6f} {:.6f} {:.6f}".format(*vertex) for vertex in vertices)]
+    lines += ["vn 0.6000 0.0000 0.8000"] * len(faces) + ["usemtl steel"]
+    lines += [
+        "f " + " ".join(f"{corner + 1}//{number}" for corner in face) for number, face in enumerate(faces, 1)
+    ]
+    return "\n".join(lines) + "\n"
+
+
+@pytest.mark.parametrize(
+    "write", [with_normals, lambda *mesh: trimesh.Trimesh(*mesh).export(file_type="obj")]
+)
+def test_an_obj_cut_within_a_line_is_refused(write, rng):
+    text = write(RING.vertices, RING.faces)
+    # At a line's end, or among the first few lines, there is nothing to tell a cut by.
+    for cut in rng.integers(600, len(text) - 50, 300):
+        if "\n" not in text[cut - 1 : cut + 1]:
+            assert "truncated" in refusal(text[:cut], "m.obj")
+
+
+@pytest.mark.parametrize("write", [with_normals, as_obj])
+def test_a_whole_obj_needs_no_last_line_end_even_if_it_is_open(write, rng):
+    for _ in range(30):
+        faces = rng.permuted(rng.permutation(RING.faces)[20:], axis=1)
+        assert len(read(write(RING.vertices, faces).rstrip(), "m.obj").faces) == len(faces)
+
+
+def test_an_obj_cloud_has_a_normal_for_every_vertex_or_none():
+    cloud, normal = rows(RING.vertices, "v "), "vn 0 0 1\n"
+    assert len(read(cloud + normal * 160, "m.obj").vertices) == 160
+    assert len(read("# Vertices: 160\n" + (cloud + normal * 160).rstrip(), "m.obj").vertices) == 160
+    assert "100 normals" in refusal(cloud + normal * 100, "m.obj")
+
+
 def test_a_whole_obj_may_have_unused_vertices():
     half = trimesh.Trimesh(RING.vertices, RING.faces[:160], process=False)
     for text in (
@@ -208,3 +243,10 @@ def test_welding_joins_exactly_the_equal_corners(rng, monkeypatch, hashes_collid
     vertices, indices = topology.weld(corners)
     assert (vertices[indices] == corners).all()
     assert vertices.tolist() == list(map(list, dict.fromkeys(map(tuple, corners.tolist()))))
+
+
+def test_a_binary_stl_without_a_count_must_hold_whole_triangles():
+    data = RING.export(file_type="stl")
+    uncounted = b"solid".ljust(80) + bytes(4) + data[84:]
+    assert len(read(uncounted, "m.stl").faces) == len(RING.faces)
+    assert "counts 0 triangles" in refusal(uncounted[:-20], "m.stl")

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from seint_core.formats import load_all
+from seint_core.formats import describe, load_all
 from tests.formats.cases import EXPECTED, FILES, assert_matches, fixture, read, refusal
 
 ATOMS = EXPECTED["xyz_molecule.xyz"]
@@ -47,6 +49,44 @@ def test_an_archive_entry_cut_between_atoms_is_refused():
     text = f"data_a\n# \n_pdbx_database_status.status_code REL\n# \nloop_\n{tags}ATOM 1 2 3\nATOM 4 5 7\n"
     assert "truncated" in refusal(text, "m.cif")
     assert len(read(text + "# \n", "m.cif").vertices) == 2
+
+
+@given(st.lists(st.floats(-2e5, 2e5) | st.floats(-1500, 1500), min_size=3, max_size=3), st.booleans())
+@settings(max_examples=300)
+def test_pdb_coordinates_are_right_if_they_fit_their_columns_and_else_refused(position, has_occupancy):
+    fields = "".join(f"{value:8.3f}" for value in position)
+    text = PDB.replace(PDB[30:80].partition("\n")[0], fields + ("  1.00  0.00" if has_occupancy else ""))
+    if len(fields) == 24:
+        assert read(text, "m.pdb").vertices[0] == pytest.approx(position, abs=5.1e-4)
+    else:
+        assert "columns 31 to 54" in refusal(text, "m.pdb")
+
+
+@pytest.mark.parametrize("rest", ["", "100.00  0.00", "1.0000 0.000", "  1.00  0.00      1ABC 120"])
+def test_pdb_coordinates_may_trade_decimals_for_width(rest):
+    text = PDB.replace(PDB[30:80].partition("\n")[0], "12000.12-23000.5  1.2345" + rest)
+    assert read(text, "m.pdb").vertices[0].tolist() == [12000.12, -23000.5, 1.2345]
+
+
+def test_pdb_atoms_keep_their_order_and_water_may_have_four_letters():
+    scattered = PDB.replace("GLY A  12", "GLY A   1").replace("GLY A   5", "TIP3W   5")
+    assert np.array_equal(
+        read(scattered, "m.pdb").vertices, np.delete(read(PDB, "m.pdb").vertices, 4, axis=0)
+    )
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in (FILES / "written").glob("chloroethanol*")))
+def test_a_molecule_knows_its_elements(name):
+    molecule = load_all(FILES / "written" / name)[0]
+    assert molecule.elements[:4].tolist() == ["Cl", "C", "C", "O"]
+    assert list(describe(molecule).elements.items()) == [("C", 2), ("H", 5), ("Cl", 1), ("O", 1)]
+
+
+def test_elements_by_number_or_label_and_without_the_atoms_left_out():
+    text = "5\n\n8 0 0 0\nH12 1 0 0\nNA 0 1 0\nBead 0 0 1\nC 1 1 1e999\n"
+    assert list(describe(read(text, "m.xyz")).elements.items()) == [("H", 1), ("Na", 1), ("O", 1), ("X", 1)]
+    text = "2\nProperties=pos:R:3:species:S:1\n0 0 0 Si\n1 0 0 O\n"
+    assert read(text, "m.xyz").elements.tolist() == ["Si", "O"]
 
 
 def test_sdf_without_its_blank_title_line():

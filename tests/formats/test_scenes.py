@@ -3,6 +3,7 @@
 import base64
 import json
 
+import DracoPy
 import numpy as np
 import pytest
 import trimesh
@@ -15,7 +16,7 @@ from seint_core.inputs import as_shape
 from tests.formats.cases import BLOCK, area, assert_is_block, read, refusal, zipped
 
 VERTICES = np.array(BLOCK.vertices)
-COMPONENTS = {"int16": 5122, "uint16": 5123, "uint32": 5125, "float32": 5126}
+COMPONENTS = {"uint8": 5121, "int16": 5122, "uint16": 5123, "uint32": 5125, "float32": 5126}
 
 
 def gltf(*more, positions=VERTICES.astype("f4"), indices=BLOCK.faces, **fields):  # noqa: B008
@@ -62,6 +63,51 @@ def test_nested_transforms_agree_with_scipy_and_keep_the_outside_out(seed):
     assert shape.vertices == pytest.approx(expected)
     assert trimesh.Trimesh(shape.vertices, shape.faces).volume > 0
     assert shape.units == "meter"
+
+
+def with_draco(document, mesh, vertices, faces, **attributes):
+    """Compresses the mesh's primitive. Its accessors keep their counts, and lose their data."""
+    generic = dict(enumerate(attributes.values(), 7))
+    data = DracoPy.encode(vertices, faces, quantization_bits=24, generic_attributes=generic or None)
+    position = DracoPy.decode(data).get_attribute_by_type(DracoPy.AttributeType.POSITION)["unique_id"]
+    extension = {
+        "bufferView": len(document["buffers"]),
+        "attributes": dict(zip(attributes, generic, strict=True)),
+    }
+    extension["attributes"]["POSITION"] = position
+    document["bufferViews"].append({"buffer": len(document["buffers"]), "byteLength": len(data)})
+    document["buffers"].append(
+        {"byteLength": len(data), "uri": "data:;base64," + base64.b64encode(data).decode()}
+    )
+    primitive = document["meshes"][mesh]["primitives"][0]
+    primitive["extensions"] = {"KHR_draco_mesh_compression": extension}
+    for index in primitive["attributes"].values():
+        document["accessors"][index].pop("bufferView", None)
+    return document | {"extensionsRequired": ["KHR_draco_mesh_compression"]}
+
+
+def test_draco_primitives_may_share_accessors_lack_indices_or_have_been_strips():
+    meshes = [
+        {"primitives": [{"attributes": {"POSITION": 0}} | more]} for more in ({"indices": 1, "mode": 5}, {})
+    ]
+    document = gltf(
+        meshes=meshes, nodes=[{"mesh": 0}, {"mesh": 1, "scale": [2] * 3}], scenes=[{"nodes": [0, 1]}]
+    )
+    document = with_draco(with_draco(document, 0, VERTICES, BLOCK.faces), 1, VERTICES * 3, BLOCK.faces)
+    assert area(read_gltf(document)) == pytest.approx(82 * (1 + 6**2), rel=1e-5)
+    document["accessors"][0]["count"] = 10**9
+    assert "the limit is" in refusal(json.dumps(document), "s.gltf")
+
+
+def test_a_draco_skin_is_posed():
+    skin = {"JOINTS_0": np.zeros((12, 4), "u1"), "WEIGHTS_0": np.tile(np.uint8([255, 0, 0, 0]), (12, 1))}
+    document = gltf(*skin.values(), skins=[{"joints": [1]}], scenes=[{"nodes": [0, 1]}])
+    document["nodes"] = [{"mesh": 0, "skin": 0}, {"scale": [2, 2, 2]}]
+    document["accessors"][3]["normalized"] = True
+    document["meshes"][0]["primitives"][0]["attributes"] |= {"JOINTS_0": 2, "WEIGHTS_0": 3}
+    assert area(read_gltf(with_draco(document, 0, VERTICES, BLOCK.faces, **skin))) == pytest.approx(
+        4 * 82, rel=1e-5
+    )
 
 
 def test_only_the_default_scene_counts():
@@ -155,9 +201,7 @@ def test_3mf_parts_in_another_model_file_and_unit_without_modifiers():
 
 
 def test_3mf_modifier_triangles_are_left_out_and_negative_ones_refused():
-    model = model_xml(
-        [mesh_xml(np.vstack([VERTICES, VERTICES * 3]), np.vstack([BLOCK.faces, BLOCK.faces + 12]))]
-    )
+    model = model_xml([TWO_VOLUMES])
 
     def with_volume(kind):
         volume = f'<volume firstid="20" lastid="39"><metadata key="volume_type" value="{kind}"/></volume>'
@@ -166,6 +210,42 @@ def test_3mf_modifier_triangles_are_left_out_and_negative_ones_refused():
     assert_is_block(read(with_volume("ParameterModifier"), "s.3mf"))
     assert area(read(with_volume("ModelPart"), "s.3mf")) == pytest.approx(820)
     assert "negative" in refusal(with_volume("NegativeVolume"), "s.3mf")
+
+
+def cura_setting(key, value="True"):
+    return f'<metadatagroup><metadata name="cura:{key}" preserve="true">{value}</metadata></metadatagroup>'
+
+
+LARGER = mesh_xml(VERTICES * 3)
+BOTH_ITEMS = '<item objectid="1"/><item objectid="2"/>'
+TWO_VOLUMES = mesh_xml(np.vstack([VERTICES, VERTICES * 3]), np.vstack([BLOCK.faces, BLOCK.faces + 12]))
+
+
+@pytest.mark.parametrize("key", ["anti_overhang_mesh", "support_mesh", "infill_mesh", "cutting_mesh"])
+def test_what_cura_does_not_print_as_the_model_is_left_out(key):
+    old = f'<settings><setting key="{key}">True</setting></settings>'
+    for aid in cura_setting(key) + LARGER, LARGER + cura_setting(key), LARGER + old:
+        shape = read(package(model_xml([mesh_xml() + cura_setting(key, "False"), aid], BOTH_ITEMS)), "s.3mf")
+        assert_is_block(shape)
+        assert shape.notes == ("Left out 1 support or slicer modifier.",)
+
+
+def test_a_cura_blocker_may_be_a_component_of_its_model():
+    blocker = cura_setting("anti_overhang_mesh") + LARGER
+    owner = cura_setting("infill_sparse_density", 5) + mesh_xml() + '<component objectid="1"/>'
+    assert_is_block(read(package(model_xml([blocker, owner], '<item objectid="2"/>')), "s.3mf"))
+
+
+def test_the_modifiers_of_slic3r_and_of_early_prusaslicer_are_left_out():
+    volumes = '<s:volume ts="0" te="19" modifier="0"/><s:volume ts="20" te="39" modifier="1"/>'
+    flag = '<metadata type="volume" key="modifier" value="1"/>'
+    files = [package(model_xml([TWO_VOLUMES.replace("</mesh>", volumes + "</mesh>")]))]
+    for marks in flag, flag + '<metadata key="volume_type" value="ParameterModifier"/>':
+        settings = f'<object id="1"><volume firstid="20" lastid="39">{marks}</volume></object>'
+        files.append(package(model_xml([TWO_VOLUMES]), {"Metadata/Slic3r_PE_model.config": settings}))
+    for data in files:
+        assert_is_block(shape := read(data, "s.3mf"))
+        assert "Left out 1 support or slicer modifier." in shape.notes
 
 
 def test_3mf_counts_each_build_item_and_no_other_object():

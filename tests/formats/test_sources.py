@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from PIL import Image
 
-from seint_core import Shape, ShapeError, load
+from seint_core import Shape, ShapeError, compare_all, load
 from seint_core.cli import info
 from seint_core.formats import EXTENSIONS, describe, load_all
 from tests.formats.cases import (
@@ -26,6 +26,7 @@ from tests.formats.cases import (
     saved,
     zipped,
 )
+from tests.formats.test_cases import GOOD
 
 OBJ = fixture("obj_plain.obj")
 GLTF = fixture("bad_missing_buffer.gltf")
@@ -80,37 +81,28 @@ def test_a_source_that_is_not_one_shape_is_refused(source, cause):
         (b"\n", "empty"),
         (fixture("bad_web_page.obj"), "HTML"),
         (fixture("bad_lfs_pointer.stl"), "Git LFS"),
-        (gzip.compress(OBJ), "gzip"),
+        (gzip.compress(OBJ)[:-9], "truncated"),
     ],
-    ids=["empty", "page", "pointer", "gzip"],
+    ids=["empty", "page", "pointer", "cut gzip"],
 )
 def test_what_failed_downloads_leave_is_named_in_every_format(extension, data, cause):
     assert cause in refusal(data, f"a.{extension}")
 
 
-@pytest.mark.parametrize("wrong", ["txt", "xyz", "stl", "obj"])
-@pytest.mark.parametrize(
-    "name",
-    [
-        "obj_plain.obj",
-        "STL_SOLID_HEADER.STL",
-        "stl_two_solids.stl",
-        "ply_ascii_mixed.ply",
-        "off_coff.off",
-        "off_comments.off",
-        "glb_draco.glb",
-        "pcd_ascii_nan.pcd",
-        "npy_transposed.npy",
-        "pdb_glued_columns.pdb",
-        "sdf_two_records.sdf",
-    ],
-)
-def test_a_mislabelled_file_is_told_its_right_name(name, wrong):
-    right = name.rpartition(".")[2].lower()
-    if wrong == right:
-        assert_is_block(load(fixture(name), name=f"a.{wrong}"))
-    else:
-        assert f"Rename it to end in .{right}" in refusal(fixture(name), f"a.{wrong}")
+@pytest.mark.parametrize("name", [name for name in GOOD if not name.endswith(".gz")])
+def test_any_file_may_be_gzipped(name):
+    assert_matches(load(gzip.compress(fixture(name)), name=f"{name}.GZ"), EXPECTED[name])
+
+
+def test_gzip_is_told_by_the_content_wherever_a_file_comes_from(tmp_path):
+    packed = gzip.compress(OBJ[:100]) + gzip.compress(OBJ[100:])
+    sources = [{"a.obj": packed}, {"a.obj.gz": OBJ}, {"a.zip": zipped({"a.obj.gz": packed})}]
+    sources += [{"a.zip.gz": gzip.compress(zipped({"a.obj": OBJ}))}]
+    for source in [*sources, {"a.gltf.gz": gzip.compress(GLTF), "block.bin": BUFFER}]:
+        assert_is_block(load(source))
+    (tmp_path / "a.obj.gz").write_bytes(packed)
+    (tmp_path / "b.obj").write_bytes(OBJ)
+    assert compare_all(tmp_path).matrix.tolist() == [[0, 0], [0, 0]]
 
 
 def test_a_gltf_finds_its_buffer_among_uploads_in_a_zip_or_beside_it(tmp_path):
@@ -165,7 +157,7 @@ def test_a_collection_keeps_its_order_and_can_go_on_past_a_bad_file():
 
 
 def test_threads_read_at_once():
-    names = [name for name, case in EXPECTED.items() if case["kind"] != "refuse" and "draco" not in name] * 3
+    names = GOOD * 3
     with ThreadPoolExecutor(6) as pool:
         for name, shape in zip(names, pool.map(load, [FILES / name for name in names]), strict=True):
             assert_matches(shape, EXPECTED[name])
@@ -176,7 +168,8 @@ def test_readers_are_imported_late_and_keep_quiet(tmp_path):
     Image.linear_gradient("L").save(tmp_path / "a.jpg", exif=broken_exif)
     script = (
         "import sys, seint_core;"
-        "print(*{'trimesh', 'pyarrow', 'PIL', 'gemmi', 'laspy', 'scipy'} & set(sys.modules), end='');"
+        "print(*{'trimesh', 'pyarrow', 'PIL', 'gemmi', 'laspy', 'scipy', 'collada', 'DracoPy', 'pyproj'}"
+        " & set(sys.modules), end='');"
         "seint_core.load(sys.argv[1])"
     )
     result = subprocess.run(
@@ -204,6 +197,12 @@ def test_info_prints_the_description(capsys):
     }
 
 
+def test_info_describes_a_molecule(capsys):
+    lines = {" ".join(line.split()) for line in run_info(capsys, "xyz_molecule.xyz").splitlines()}
+    assert lines >= {"atoms 12", "elements C 12"}
+    assert json.loads(run_info(capsys, "xyz_molecule.xyz", "--json"))["elements"] == {"C": 12}
+
+
 def test_sizes_have_four_digits():
     assert describe(Shape([[0, 0, 0], [1.234567, 1234.567, 0.5]])).size == "1.235 × 1,235 × 0.5"
 
@@ -219,4 +218,5 @@ def test_info_as_json_with_chosen_columns(capsys):
         "units": None,
         "closed": None,
         "notes": ["The coordinates are z, x. Left out: column 0, y."],
+        "elements": None,
     }

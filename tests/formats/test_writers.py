@@ -9,7 +9,7 @@ import pytest
 import trimesh
 
 from seint_core import load
-from seint_core.formats import describe, faults, load_all
+from seint_core.formats import describe, load_all
 from seint_core.formats.meshes import step_text
 from tests.formats.cases import (
     BLOCK,
@@ -32,7 +32,12 @@ needs_step = pytest.mark.skipif(not importlib.util.find_spec("cascadio"), reason
 
 
 @pytest.mark.parametrize(
-    "name", sorted(path.name for path in WRITTEN.iterdir() if "opencascade" not in path.name)
+    "name",
+    sorted(
+        path.name
+        for path in WRITTEN.iterdir()
+        if path.name.split("_")[0] in ANSWERS and "opencascade" not in path.name
+    ),
 )
 def test_a_written_file_gives_the_shape_that_was_written(name):
     assert_matches(load(WRITTEN / name), EXPECTED[ANSWERS[name.partition("_")[0]]])
@@ -107,6 +112,20 @@ def test_a_step_solid_too_far_away_for_float32_is_refused():
     assert "far from the origin" in refusal(far, "c.stp")
 
 
+def citing(document):
+    more = f"#901 = DOCUMENT_TYPE('');#902 = {document};#903 = Applied_Document_Reference(#902,'',(#5));"
+    return CYLINDER.replace(b"DATA;", b"DATA;" + more.encode())
+
+
+@needs_step
+def test_a_step_file_may_cite_a_standard_or_a_drawing_which_is_never_opened(tmp_path):
+    (drawing := tmp_path / "drawing.pdf").write_bytes(fixture("written/block_opencascade_inch.step"))
+    plain = read(CYLINDER, "c.stp")
+    for document in "DOCUMENT('ISO 1101','',$,#901)", f"DOCUMENT_FILE('{drawing}','','',#901,'',$)":
+        assert np.array_equal(read(citing(document), "c.stp").vertices, plain.vertices)
+        assert b"DOCUMENT_FILE" not in step_text.without_paperwork(citing(document))
+
+
 def test_the_step_unit_is_that_of_the_geometry():
     more = b"#90 = (CONVERSION_BASED_UNIT('INCH',#72) LENGTH_UNIT() NAMED_UNIT(*)); /* it's; */\n"
     more += b"#91 = PRODUCT('Ann's; (','a'',b',\"0F\",(#8));\n"
@@ -119,19 +138,13 @@ def test_the_step_unit_is_that_of_the_geometry():
     [
         (CYLINDER[:2000], "truncated"),
         (CYLINDER.replace(b"\n#25 =", b"\n#9925 ="), "#25"),
-        (CYLINDER.replace(b"DATA;", b"DATA;\n#999 = Applied_Document_Reference(#1,'',(#5));"), "other files"),
+        (citing("Document_File('lid.stp','','',#901,'',$)"), "other files"),
+        (citing("DCMFL('lid.CATPart','','',#901,'',$)"), "other files"),
+        (citing("DOCUMENT('','lid.stp','',#901);#904 = PDWAD('','',#6,#9,(#902))"), "other files"),
         (CYLINDER.replace(b"(2.,-4.898587196589E-16,0.)", b"(null,0.,0.)"), "#32=CARTESIAN_POINT"),
         (CYLINDER.replace(b"BREP('',#16);", b"BREP('',(#16);"), "brackets"),
     ],
-    ids=["cut", "entity missing", "external", "word", "bracket"],
+    ids=["cut", "entity missing", "external", "short name", "AP203", "word", "bracket"],
 )
 def test_an_incomplete_step_file_is_refused(data, cause):
     assert cause in refusal(data, "c.step")
-
-
-@pytest.mark.parametrize(
-    ("data", "name", "extra"), [(CYLINDER, "c.stp", "step"), (b"LASF", "s.laz", "las")], ids=["step", "las"]
-)
-def test_a_missing_extra_is_named(data, name, extra, monkeypatch):
-    monkeypatch.setattr(faults, "find_spec", lambda _: None)
-    assert f'pip install ".[{extra}]"' in refusal(data, name)

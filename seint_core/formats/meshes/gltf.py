@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 
 from seint_core.formats.faults import UnreadableError, damaged, excerpt, malformed
+from seint_core.formats.meshes import gltf_draco
 from seint_core.formats.meshes.gltf_buffers import Document
 from seint_core.formats.meshes.polygons import fan_triangles, strip_triangles
 from seint_core.formats.meshes.scene import Node, flatten
 from seint_core.formats.records import File, Geometry
 
 _INSTANCING = "EXT_mesh_gpu_instancing"
-_UNDERSTOOD = (_INSTANCING, "KHR_mesh_quantization")
+_UNDERSTOOD = (_INSTANCING, "KHR_mesh_quantization", gltf_draco.EXTENSION)
 _APPEARANCE = ("material", "texture", "light", "technique")
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
 _IN_PLACE = np.eye(4)[None]
@@ -22,6 +23,7 @@ def read(file: File) -> Geometry:
     with malformed("glTF structure", AttributeError, RecursionError):
         document = Document(file)
         _check_extensions(document.json.get("extensionsRequired", []))
+        gltf_draco.decompress(document)
         scene = _Scene(document)
         geometry = flatten(file.name, scene.nodes, "scene")
     geometry.format, geometry.units = "GLB" if document.is_binary else "glTF", "meter"
@@ -35,8 +37,9 @@ def read(file: File) -> Geometry:
 def _check_extensions(required: list[str]) -> None:
     for extension in required:
         if extension not in _UNDERSTOOD and not any(word in extension for word in _APPEARANCE):
-            feature = "Draco compression" if "draco" in extension else f"the extension {excerpt(extension)}"
-            raise UnreadableError(f"it needs {feature}, which is not supported. Export it without.")
+            raise UnreadableError(
+                f"it needs the extension {excerpt(extension)}, which is not supported. Export it without."
+            )
 
 
 class _Scene:

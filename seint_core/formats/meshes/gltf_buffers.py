@@ -23,6 +23,7 @@ class Document:
         self._file = file
         self._yielded = Unpacked()
         self._buffers: dict[int, memoryview] = {}
+        self._added: dict[int, np.ndarray] = {}
         text, self._chunk = _split_chunks(file.data) if self.is_binary else (file.data, memoryview(b""))
         self.json = json.loads(text)
         _check_version(self.json["asset"]["version"])
@@ -39,9 +40,30 @@ class Document:
     def array(self, index: int, width: int) -> np.ndarray:
         """The (count, width) values of an accessor."""
         accessor = self.entry("accessors", index)
-        count, dtype = accessor["count"], np.dtype(_COMPONENTS[accessor["componentType"]])
-        if _WIDTHS[accessor["type"]] != width:
+        if (values := self._added.get(index)) is None:
+            values = self._stored(accessor)
+        else:
+            self.reserve(values.size)
+        if values.shape[1] != width:
             raise damaged(f"accessor {index} has the wrong type")
+        if accessor.get("normalized") and values.dtype.kind != "f":
+            return np.maximum(values / np.iinfo(values.dtype).max, -1)
+        return values
+
+    def add_accessor(self, values: np.ndarray, normalized: bool = False) -> int:
+        self._added[index := len(self.json["accessors"])] = values
+        self.json["accessors"].append({"normalized": normalized})
+        return index
+
+    def view_bytes(self, index: int) -> memoryview:
+        view = self.entry("bufferViews", index)
+        if (start := view.get("byteOffset", 0)) < 0:
+            raise damaged("a view starts before its buffer")
+        return self._buffer(view["buffer"])[start : start + view["byteLength"]]
+
+    def _stored(self, accessor: Any) -> np.ndarray:
+        count, dtype = accessor["count"], np.dtype(_COMPONENTS[accessor["componentType"]])
+        width = _WIDTHS[accessor["type"]]
         check_count(self.name, *((count // 3, "faces") if width == 1 else (count, "points")))
         self.reserve(max(count, 0) * width)
         if "bufferView" in accessor:
@@ -54,17 +76,14 @@ class Document:
             values = values.copy()
             rows = self._view(sparse["indices"], index_type, changed, 1)[:, 0]
             values[rows] = self._view(sparse["values"], dtype, changed, width)
-        if accessor.get("normalized") and dtype.kind != "f":
-            return np.maximum(values / np.iinfo(dtype).max, -1)
         return values
 
     def _view(self, user: Any, dtype: np.dtype, count: int, width: int) -> np.ndarray:
         view = self.entry("bufferViews", user["bufferView"])
-        start, offset = view.get("byteOffset", 0), user.get("byteOffset", 0)
+        data, offset = self.view_bytes(user["bufferView"]), user.get("byteOffset", 0)
         stride = view.get("byteStride") or width * dtype.itemsize
-        data = self._buffer(view["buffer"])[start : start + view["byteLength"]]
         end = offset + (count - 1) * stride + width * dtype.itemsize
-        if min(start, offset, stride) < 0 or end > len(data):
+        if min(offset, stride) < 0 or end > len(data):
             raise damaged("an accessor reaches outside its buffer")
         return np.ndarray((count, width), dtype, data, offset, (stride, dtype.itemsize))
 

@@ -1,5 +1,6 @@
 """STEP, meshed by Open CASCADE (the 'step' extra)."""
 
+from codecs import BOM_UTF8
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +8,12 @@ import numpy as np
 from seint_core.formats.faults import UnreadableError, check_extra
 from seint_core.formats.meshes import gltf
 from seint_core.formats.meshes.gltf_buffers import Document
-from seint_core.formats.meshes.step_text import checked_text, count_solid_faces, declared_unit
+from seint_core.formats.meshes.step_text import (
+    checked_text,
+    count_solid_faces,
+    declared_unit,
+    without_paperwork,
+)
 from seint_core.formats.native import convert
 from seint_core.formats.records import File, Geometry
 from seint_core.limits import check_memory
@@ -19,9 +25,10 @@ _MOST_LOST, _COARSEST_ROUNDING = 5e-3, 1e-3
 
 def read(file: File) -> Geometry:
     check_memory(20 * len(file.data), "Export it as STL.")
-    text = checked_text(file.data)
+    data = without_paperwork(file.data.removeprefix(BOM_UTF8))
+    text = checked_text(data)
     check_extra("step", "cascadio")
-    converted = replace(file, data=convert("step_to_glb", file.data))
+    converted = replace(file, data=convert("step_to_glb", data)["glb"].tobytes())
     mesh = gltf.read(converted)
     if mesh.faces is None:
         raise UnreadableError("it has curves but no surfaces. Export the solid.")

@@ -4,12 +4,13 @@ import re
 
 from seint_core.formats.faults import UnreadableError, damaged, excerpt, truncated
 
-# Open CASCADE opens the files that these entities name. The last of each pair is its short name.
-_EXTERNAL = (
-    b"APPLIED_DOCUMENT_REFERENCE",
-    b"APDCRF",
-    b"PRODUCT_DEFINITION_WITH_ASSOCIATED_DOCUMENTS",
-    b"PDWAD",
+# Open CASCADE opens the documents of the first entity, and those of the second that are files. A document
+# that is no file, such as a drawing standard, is only cited. Each entity also has a short name.
+_WITH_DOCUMENTS = re.compile(rb"PRODUCT_DEFINITION_WITH_ASSOCIATED_DOCUMENTS|PDWAD")
+_REFERENCE = re.compile(rb"APPLIED_DOCUMENT_REFERENCE|APDCRF")
+_FILE = re.compile(rb"DOCUMENT_FILE|DCMFL")
+_PAPERWORK = re.compile(
+    rb"DOCUMENT_FILE(?=\s*\([^;]{1,999}?\.(?i:pdf|docx?|xlsx?|txt|png|jpe?g|tiff?|catdrawing|slddrw|drw)')"
 )
 # As in Open CASCADE, a lone apostrophe within a string is let pass.
 _STRING_OR_COMMENT = re.compile(rb"(')(?:[^']++|''|'(?![,)]|/\*))*+'|/\*.*?(?:\*/|\Z)", re.DOTALL)
@@ -30,6 +31,11 @@ _UNITS = {
 }
 
 
+def without_paperwork(data: bytes) -> bytes:
+    """A drawing or data sheet that goes with the part becomes a mere citation, which is never opened."""
+    return _PAPERWORK.sub(b"DOCUMENT", data)
+
+
 def checked_text(data: bytes) -> bytes:
     """In capitals and without blanks. On a damaged entity Open CASCADE may hang, or silently drop faces."""
     text = data.upper().translate(None, bytes(range(33)))
@@ -37,7 +43,7 @@ def checked_text(data: bytes) -> bytes:
         raise UnreadableError("it does not start like a STEP file. Export it again, as AP214 or AP242 text.")
     if b"END-ISO-10303-21" not in text:
         raise truncated("its closing line is missing")
-    if any(entity in text for entity in _EXTERNAL):
+    if _WITH_DOCUMENTS.search(text) or (_REFERENCE.search(text) and _FILE.search(text)):
         raise UnreadableError("it refers to other files. Export the assembly as one STEP file, or as STL.")
     code = _STRING_OR_COMMENT.sub(rb"\1", text)
     for section in re.findall(rb";DATA(?:\([^;]*\))?;(.*?)(?:ENDSEC;|\Z)", code, re.DOTALL):

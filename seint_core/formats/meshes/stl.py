@@ -27,13 +27,19 @@ def _read_binary(file: File) -> Geometry:
     if len(file.data) < _HEADER:
         raise truncated("it ends within its header")
     count = int.from_bytes(file.data[80:_HEADER], "little")
+    present, spare_bytes = divmod(len(file.data) - _HEADER, _FACET.itemsize)
+    notes = []
+    # A program that writes to a stream cannot go back to fill the count in.
+    if count == spare_bytes == 0:
+        count = present
+        notes.append("Its header counts no triangles, so they were counted from its length.")
     check_count(file.name, count, "faces")
-    present = (len(file.data) - _HEADER) // _FACET.itemsize
     check_present(count, present, "triangles")
     rest = file.data[_HEADER + count * _FACET.itemsize :]
     if present > count and len(set(rest[:4096] + rest[-4096:]) - set(b"\0\r\n\x1a ")) > 1:
         raise damaged(f"its header counts {count:,} triangles, but there are data for {present:,}")
-    notes = [f"Ignored {counted(len(rest), 'byte')} after the last triangle."] if rest else []
+    if rest:
+        notes.append(f"Ignored {counted(len(rest), 'byte')} after the last triangle.")
     check_memory(count * 200, "Simplify it first.")
     facets = np.frombuffer(file.data, _FACET, count, _HEADER)["corners"]
     blocks = (facets[start : start + _FACETS_AT_ONCE] for start in range(0, count, _FACETS_AT_ONCE))

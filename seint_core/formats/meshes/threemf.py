@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Callable, Hashable
+from itertools import chain
 from operator import itemgetter
 from urllib.parse import unquote
 from xml.parsers import expat
@@ -10,6 +11,7 @@ import numpy as np
 
 from seint_core.formats.archive import Archive
 from seint_core.formats.faults import UnreadableError, damaged, malformed
+from seint_core.formats.meshes import threemf_slicers as slicers
 from seint_core.formats.meshes.scene import Node, flatten
 from seint_core.formats.records import File, Geometry, counted
 from seint_core.limits import check_count
@@ -41,7 +43,7 @@ class _Package:
         self.nodes: dict[Hashable, Node] = {"build": Node()}
         self.units: str | None = None
         self.aids = 0
-        self._aid_ranges, self._aid_parts = self._slicer_aids()
+        self._marked = slicers.aids_in_settings(chain(*map(self._elements, slicers.SETTINGS_PARTS)))
         relations = self._elements("_rels/.rels")
         roots = [item["Target"] for _, item in relations if item.get("Type", "").endswith("/3dmodel")]
         self._models = [_part_name(roots[0] if roots else "3D/3dmodel.model")]
@@ -52,7 +54,7 @@ class _Package:
         def refuse_doctype(*_: object) -> None:
             raise damaged("its XML has a DOCTYPE, which 3MF forbids")
 
-        parser = expat.ParserCreate()
+        self._parser = parser = expat.ParserCreate()
         parser.StartElementHandler, parser.StartDoctypeDeclHandler = start, refuse_doctype
         for block in self._archive.blocks(self._members[part]):
             parser.Parse(block)
@@ -67,28 +69,11 @@ class _Package:
             self._parse(part, lambda tag, attributes: found.append((tag, attributes)))
         return found
 
-    def _slicer_aids(self) -> tuple[dict[str, list[slice]], set[tuple[str, str]]]:
-        """PrusaSlicer marks modifiers as runs of an object's triangles; Bambu and Orca as its components."""
-        ranges: dict[str, list[slice]] = {}
-        parts = set()
-        owner, volume = "", slice(0)
-        for settings in "slic3r_pe_model", "model_settings":
-            for tag, item in self._elements(f"metadata/{settings}.config"):
-                if tag == "object":
-                    owner = item["id"]
-                elif tag == "volume":
-                    volume = slice(int(item["firstid"]), int(item["lastid"]) + 1)
-                elif item.get("key") == "volume_type" and item["value"] != "ModelPart" and volume.stop:
-                    _check_not_negative(item["value"])
-                    ranges.setdefault(owner, []).append(volume)
-                elif tag == "part" and item.get("subtype", "normal_part") != "normal_part":
-                    _check_not_negative(item["subtype"])
-                    parts.add((owner, item["id"]))
-        return ranges, parts
-
     def _read_model(self, model: str) -> None:
         add_position, add_corners = self._coordinates.extend, self._corners.extend
         self._model, self._object, self._node, self._scale = model, "", Node(), 1.0
+        self._is_aid = False
+        self._aid_settings: list[list[str]] = []
         vertex = triangle = ""
 
         def start(tag: str, attributes: dict) -> None:
@@ -119,15 +104,30 @@ class _Package:
             self._finish_object()
             self._object = attributes["id"]
             self._node = self.nodes[self._model, self._object] = Node()
-            if attributes.get("type") in ("support", "solidsupport"):
-                self._node = Node()
-                self.aids += 1
-        elif tag == "component" and (self._object, attributes["objectid"]) in self._aid_parts:
+            self._is_aid = attributes.get("type") in ("support", "solidsupport")
+        elif tag in ("metadata", "setting") and self._object and slicers.is_cura_aid(attributes):
+            self._aid_settings.append(self._text_of_element())
+        elif tag == "volume":
+            self._marked.triangles[self._object] += slicers.slic3r_modifier(attributes)
+        elif tag == "build":
+            self._finish_object()
+        elif tag == "component" and attributes["objectid"] in self._marked.components[self._object]:
             self.aids += 1
         elif tag == "component":
             self._node.children.append(self._reference(attributes))
         elif tag == "item" and self._model == self._models[0]:
             self.nodes["build"].children.append(self._reference(attributes))
+
+    def _text_of_element(self) -> list[str]:
+        """Filled as the parser goes on. To listen to all text would slow the reading of a mesh."""
+        parser = self._parser
+        pieces: list[str] = []
+
+        def stop(_: str) -> None:
+            parser.CharacterDataHandler = parser.EndElementHandler = None
+
+        parser.CharacterDataHandler, parser.EndElementHandler = pieces.append, stop
+        return pieces
 
     def _reference(self, attributes: dict) -> tuple[Hashable, np.ndarray]:
         paths = [_part_name(value) for key, value in attributes.items() if key.endswith(":path")]
@@ -147,17 +147,16 @@ class _Package:
         self._points += len(vertices)
         self._faces += len(faces)
         kept = np.ones(len(faces), bool)
-        for volume in self._aid_ranges.get(self._object, ()):
-            kept[volume] = False
+        for volume in self._marked.triangles[self._object]:
+            kept[volume.start : volume.stop] = False
             self.aids += 1
-        if kept.any():
+        if self._is_aid or any("".join(text).strip().lower() == "true" for text in self._aid_settings):
+            self._node.children.clear()
+            self.aids += 1
+        elif kept.any():
             self._node.parts.append(Geometry(vertices, faces[kept]))
+        self._object, self._node, self._is_aid, self._aid_settings = "", Node(), False, []
 
 
 def _part_name(path: str) -> str:
     return unquote(path).lstrip("/").lower()
-
-
-def _check_not_negative(kind: str) -> None:
-    if kind.lower().startswith("negative"):
-        raise UnreadableError("it has a negative volume that only the slicer subtracts. Export it as STL.")

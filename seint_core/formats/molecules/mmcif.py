@@ -6,7 +6,7 @@ import gemmi
 import numpy as np
 
 from seint_core.formats.faults import UnreadableError, malformed, truncated
-from seint_core.formats.molecules.residues import structure
+from seint_core.formats.molecules.residues import AtomSites, structure
 from seint_core.formats.records import File, Frames, Geometry
 from seint_core.formats.text import decode
 from seint_core.limits import check_count, check_memory
@@ -60,7 +60,5 @@ def _models(name: str, block: gemmi.cif.Block) -> list[Geometry]:
         residues = for_each[0] + for_each[1] + for_each[2]
     _, first, model = np.unique(column("pdbx_PDB_model_num"), return_index=True, return_inverse=True)
     groups = np.split(np.argsort(model, kind="stable"), np.bincount(model).cumsum()[:-1])
-    return [
-        structure(positions[rows], names[rows], residues[rows], locations[rows], "mmCIF")
-        for rows in (groups[index] for index in first.argsort())
-    ]
+    sites = AtomSites(positions, column("type_symbol"), names, residues, locations)
+    return [structure(sites.take(groups[index]), "mmCIF") for index in first.argsort()]

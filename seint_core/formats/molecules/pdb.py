@@ -1,26 +1,31 @@
-"""PDB, by its fixed columns."""
+"""PDB. gemmi reads each model's atoms, but would stop at the first END and take any text for a coordinate."""
 
 import re
+from typing import Any
 
+import gemmi
 import numpy as np
 
-from seint_core.formats.faults import UnreadableError, damaged, excerpt, truncated
-from seint_core.formats.molecules.residues import structure
+from seint_core.formats.faults import UnreadableError, damaged, excerpt, malformed, truncated
+from seint_core.formats.molecules.residues import AtomSites, structure
 from seint_core.formats.records import File, Frames, Geometry
 from seint_core.formats.text import decode, line_at, line_blocks
 from seint_core.limits import check_count
 
-_ATOM = re.compile(rb"\n((?:ATOM[ \d]|HETATM)[^\n]{0,49})")
+_RECORD = rb"\n(?=ATOM[ \d]|HETATM)"
+# Without the charge, in whose columns old entries number their lines.
+_ATOM = re.compile(_RECORD + rb".{0,78}")
 _MISPLACED_ATOM = re.compile(rb"\n(?!ATOM[ \d]|HETATM)(?:[^A-Za-z#\n][^\n]{0,7})?(?i:atom|hetatm)[^A-Za-z]")
 _MODEL_MARK = re.compile(rb"\n(MODEL|ENDMDL|END)\b")
-_FIELDS = np.dtype(
-    {
-        "names": ["location", "residue_name", "residue", "position"],
-        "formats": ["S1", "S4", "S6", ("S8", 3)],
-        "offsets": [16, 17, 21, 30],
-        "itemsize": 54,
-    }
+_Z_ENDS = 54
+_USUAL_POSITION = rb"(?:[ \d-]{3}\d\.\d{3}){3}"
+_ANY_POSITION = b"".join(
+    rb" {0,7}+[-+]?(?:\d{0,7}\.\d{0,7}|(?<=[ -])\d{1,6}|(?i:nan|inf)) {0,7}(?<=\n.{%d})" % end
+    for end in (38, 46, _Z_ENDS)
 )
+# A number that overflows pushes the end of z into the six columns of the occupancy.
+_OCCUPANCY = rb"(?:(?![\d.])|(?=[\d.]{6})\d{1,3}\.)"
+_MISFIT = re.compile(_RECORD + rb"(?!.{30}(?:%b|%b%b)).*" % (_USUAL_POSITION, _ANY_POSITION, _OCCUPANCY))
 
 
 def read(file: File) -> Frames:
@@ -40,20 +45,41 @@ def read(file: File) -> Frames:
     def read_model(index: int) -> Geometry:
         if not is_ended and 0 < index == len(models) - 1:
             raise truncated("its last model lacks the END record that the others have")
-        atoms = np.concatenate([_records(block) for block, _ in line_blocks(models[index])]).view(_FIELDS)
-        check_count(file.name, len(atoms), "atoms")
-        try:
-            positions = atoms["position"].astype(np.float64)
-        except ValueError as error:
-            raise damaged(f"an atom's columns 31 to 54 are not x, y and z ({excerpt(error, 80)})") from error
-        names, locations = np.strings.strip(atoms["residue_name"]), np.strings.strip(atoms["location"])
-        return structure(positions, names, atoms["residue"], locations, "PDB")
+        blocks = (_atom_sites(b"\n" + block) for block, _ in line_blocks(models[index]))
+        sites = AtomSites(*map(np.concatenate, zip(*filter(None, blocks), strict=True)))
+        check_count(file.name, len(sites.positions), "atoms")
+        return structure(sites, "PDB")
 
     return Frames(len(models), read_model)
 
 
-def _records(text: bytes) -> np.ndarray:
-    lines = _ATOM.findall(b"\n" + text)
-    if lines and len(short := min(lines, key=len)) < _FIELDS.itemsize:
-        raise truncated(f"the record {excerpt(short.decode(errors='replace'))!r} ends before its z")
-    return np.array(lines, f"S{_FIELDS.itemsize}")
+def _atom_sites(text: bytes) -> AtomSites | None:
+    if not (records := _ATOM.findall(text)):
+        return None
+    _check_columns(text)
+    with malformed("atom record", RuntimeError):
+        atoms: Any = gemmi.FlatStructure(gemmi.read_pdb_string(b"".join(records) + b"\n"))
+    atoms.strings_as_numbers = False
+    residues = np.rec.fromarrays([atoms.chain_ids, atoms.resnums, atoms.icodes])
+    sites = AtomSites(
+        atoms.pos,
+        atoms.element_names,
+        atoms.residue_names,
+        residues.view(f"S{residues.itemsize}", np.ndarray),
+        atoms.altlocs.astype(np.uint8).view("S1"),
+    )
+    # gemmi gathers a residue's atoms, such as hydrogens that were added at the end. Numbers give their order.
+    numbers, order = np.unique(atoms.serials, return_index=True)
+    return sites.take(order if len(numbers) == len(records) else np.arange(len(records)))
+
+
+def _check_columns(text: bytes) -> None:
+    if not (misfit := _MISFIT.search(text)):
+        return
+    record = misfit[0][1:].decode(errors="replace")
+    if len(record) < _Z_ENDS:
+        raise truncated(f"the record {excerpt(record)!r} ends before its z")
+    raise UnreadableError(
+        f"the x, y and z of {excerpt(record, 66)!r} do not fit the columns 31 to {_Z_ENDS}. "
+        "Export it as mmCIF or XYZ, which have no fixed columns."
+    )

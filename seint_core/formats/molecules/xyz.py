@@ -5,15 +5,15 @@ import re
 import numpy as np
 
 from seint_core.formats.faults import check_present, damaged
+from seint_core.formats.molecules.elements import HEAVIEST, symbols
 from seint_core.formats.points.columns import names_axes
 from seint_core.formats.points.table import read_text
 from seint_core.formats.records import File, Frames, Geometry, counted
-from seint_core.formats.text import decode, line_at, read_rows
+from seint_core.formats.text import Words, decode, line_at, word_blocks
 from seint_core.limits import check_count
 
 _COUNT = re.compile(rb"\s*+(\d{1,18})[ \t]*\n([^\n]*)\n")
 _ATOM = re.compile(rb"[ \t]*([A-Za-z]\S*|\d{1,3})(?:[ \t]+[-+.\d]\S*){3}")
-_HEAVIEST_ELEMENT = 118
 
 
 def read(file: File) -> Frames | Geometry:
@@ -36,10 +36,12 @@ def read(file: File) -> Frames | Geometry:
 
     def read_frame(index: int) -> Geometry:
         header, end, first, count = frames[index]
-        column = _position_column(header[2])
-        atoms = read_rows(memoryview(text)[header.end() : end], first, range(column, column + 3), column + 3)
+        blocks = word_blocks(memoryview(text)[header.end() : end], first)
+        atoms, elements = map(
+            np.concatenate, zip(*(_atoms(words, header[2]) for words in blocks), strict=True)
+        )
         check_present(count, len(atoms), "atoms")
-        return Geometry(atoms, format="XYZ molecule", units="angstrom", notes=notes)
+        return Geometry(atoms, format="XYZ molecule", units="angstrom", notes=notes, elements=elements)
 
     return Frames(len(frames), read_frame)
 
@@ -61,12 +63,23 @@ def _is_molecule(text: bytes) -> bool:
         return False
     numbers = [int(label) for label in labels if label.isdigit()]
     is_counter = len(numbers) > 2 and numbers == list(range(1, len(numbers) + 1))
-    are_elements = len(labels) == len(atoms) and all(0 < number <= _HEAVIEST_ELEMENT for number in numbers)
+    are_elements = len(labels) == len(atoms) and all(0 < number <= HEAVIEST for number in numbers)
     return not numbers or (are_elements and not is_counter)
 
 
-def _position_column(title: bytes) -> int:
+def _atoms(words: Words, title: bytes) -> tuple[np.ndarray, np.ndarray]:
+    """Their positions and elements."""
+    position, label = _column(title, rb"pos:R:3", 1), _column(title, rb"(?:species:S|Z:I):1", 0)
+    lines = np.arange(len(words.firsts))
+    words.check_length(lines, label + 1)
+    labels = words.cells(words.firsts + label).dictionary_encode()
+    distinct = np.array([text.encode() for text in labels.dictionary.to_pylist()], "S8")
+    elements = symbols(distinct).take(np.from_dlpack(labels.indices).astype(np.intp))
+    return words.table(lines, range(position, position + 3)), elements
+
+
+def _column(title: bytes, wanted: bytes, usual: int) -> int:
     """Extended XYZ lists its columns as name:type:width."""
-    if not (listing := re.search(rb'Properties="?((?:\w+:[SRIL]:\d{1,3}:)*?)pos:R:3', title)):
-        return 1
+    if not (listing := re.search(rb'Properties="?((?:\w+:[SRIL]:\d{1,3}:)*?)' + wanted, title)):
+        return usual
     return sum(map(int, listing[1].split(b":")[2::3]))

@@ -9,7 +9,7 @@ from PIL import Image, ImageOps, JpegImagePlugin, PngImagePlugin
 
 from seint_core.formats.faults import UnreadableError, malformed
 from seint_core.formats.records import File, Geometry
-from seint_core.limits import check_count, check_memory
+from seint_core.limits import MAX_ELEMENTS, check_count, check_memory
 
 # JPEG's ringing around an edge, as a share of the strongest contrast.
 _RINGING = 0.1
@@ -21,10 +21,14 @@ warnings.filterwarnings("ignore", module=r"PIL\.(Tiff|Jpeg|Png)ImagePlugin")
 def read(file: File) -> Geometry:
     is_png = file.data.startswith(b"\x89PNG")
     with malformed("picture", OSError, SyntaxError, EOFError, struct.error, AttributeError):
-        # Image.open would try every other decoder too, and warn of sizes that are refused here.
-        picture = (PngImagePlugin.PngImageFile if is_png else JpegImagePlugin.JpegImageFile)(
-            io.BytesIO(file.data)
-        )
+        # Image.open would try every other decoder too.
+        decoder = PngImagePlugin.PngImageFile if is_png else JpegImagePlugin.JpegImageFile
+        try:
+            picture = decoder(io.BytesIO(file.data))
+        except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+            raise UnreadableError(
+                f"it has too many pixels: the limit is {MAX_ELEMENTS:,}. Scale it down."
+            ) from None
         check_count(file.name, picture.width * picture.height, "pixels")
         check_memory(picture.width * picture.height * 80, "Scale it down first.")
         contrast, background = _contrast(ImageOps.exif_transpose(picture))
