@@ -4,6 +4,9 @@ import math
 from collections.abc import Collection, Iterable
 from numbers import Integral, Real
 
+# Estimates of memory multiply a few whole-number options, and must fit in a float.
+MAX_INTEGER = 10**100
+
 
 class SeintError(ValueError):
     """Input that cannot be used. The message is written for the user: cause, then remedy."""
@@ -30,6 +33,8 @@ def check_keywords(given: Iterable[str], known: Collection[str]) -> None:
 def check_integer(name: str, value: object, least: int) -> None:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise OptionError(f"{name} must be a whole number, at least {least}, not {value!r}.")
+    if int(value) > MAX_INTEGER:
+        raise OptionError(f"{name} must be at most {MAX_INTEGER:.0e}.")
 
 
 def check_positive(name: str, value: object) -> None:

@@ -1,5 +1,6 @@
 """How large a job may be. Each limit is checked before the memory is taken."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -14,6 +15,10 @@ MAX_COLUMNS = 10_000
 MAX_UNPACKED_BYTES = 2 * 2**30
 MAX_ARCHIVE_ENTRIES = 20_000
 MAX_CONVERSION_SECONDS = 300
+# Work on every pair of points needs little memory when done in blocks, but its time grows all the same.
+# This many visits to a pair take a few cores an hour or two. A GPU is allowed more.
+MAX_PAIR_VISITS = 10**13
+MAX_PAIR_VISITS_ON_GPU = 10**15
 # Areas are roots of fourth powers, which must fit in float64.
 MAX_COORDINATE = 1e60
 
@@ -55,6 +60,16 @@ def check_entries(name: str, entries: int) -> None:
     if entries > MAX_ARCHIVE_ENTRIES:
         raise ShapeError(
             f"{name}: it has {entries:,} entries and the limit is {MAX_ARCHIVE_ENTRIES:,}. Split it."
+        )
+
+
+def check_point_pairs(rows: int, columns: int, visits: int, remedy: str, xp: Namespace = np) -> None:
+    """`visits` is the work on a pair, in units of that on one distance."""
+    limit = (MAX_PAIR_VISITS if xp is np else MAX_PAIR_VISITS_ON_GPU) // visits
+    if int(rows) * int(columns) > limit:
+        raise SeintError(
+            f"Work on all pairs of {rows:,} by {columns:,} points would take hours or days. "
+            f"The limit is {math.isqrt(limit):,} by as many. {remedy}"
         )
 
 

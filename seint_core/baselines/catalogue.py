@@ -23,6 +23,7 @@ class Baseline:
         seconds: Roughly what one pair in a matrix costs at that size, on one core.
         describe: The work done once a shape, from its cloud and a seed.
         compare: The distance between two descriptions.
+        needs_table: Whether its memory grows with the square of the points.
         width: About how many numbers a description holds for each point, at that size.
         vector: Turns a description into a vector, if it can, so that many are compared at once.
         compare_vectors: The distances within a stack of those. It tells a function how many pairs each step finishes.
@@ -36,6 +37,7 @@ class Baseline:
     seconds: float
     describe: Callable[[Cloud, int], Any] = field(repr=False)
     compare: Callable[[Any, Any], float] = field(repr=False)
+    needs_table: bool = field(default=False, repr=False)
     width: int = field(default=2, repr=False)
     vector: Callable[[Any], np.ndarray | None] = field(default=lambda _: None, repr=False)
     compare_vectors: Callable[..., np.ndarray] = field(default=sliced.wasserstein_matrix, repr=False)
@@ -48,6 +50,7 @@ BASELINES: dict[str, Baseline] = {
         invariant=False,
         points=256,
         seconds=5e-3,
+        needs_table=True,
         describe=lambda cloud, _: cloud,
         compare=pose_bound.wasserstein,
     ),
@@ -86,6 +89,7 @@ BASELINES: dict[str, Baseline] = {
         invariant=True,
         points=1024,
         seconds=1e-7,
+        needs_table=True,
         sized=False,
         describe=lambda cloud, _: profiles.d2_histogram(cloud),
         compare=profiles.d2,
@@ -98,6 +102,7 @@ BASELINES: dict[str, Baseline] = {
         invariant=True,
         points=128,
         seconds=1.5e-2,
+        needs_table=True,
         describe=gromov.Space.of,
         compare=gromov.exact,
         width=128,
@@ -108,6 +113,7 @@ BASELINES: dict[str, Baseline] = {
         invariant=True,
         points=128,
         seconds=4e-2,
+        needs_table=True,
         describe=gromov.Space.of,
         compare=gromov.entropic,
         width=128,
@@ -138,6 +144,7 @@ BASELINES: dict[str, Baseline] = {
         invariant=True,
         points=128,
         seconds=0.15,
+        needs_table=True,
         describe=gromov.Space.of,
         compare=gromov.low_rank,
         width=128,
@@ -148,6 +155,7 @@ BASELINES: dict[str, Baseline] = {
         invariant=True,
         points=128,
         seconds=0.15,
+        needs_table=True,
         describe=gromov.Space.of,
         compare=gromov.pointwise,
         width=128,
@@ -158,6 +166,7 @@ BASELINES: dict[str, Baseline] = {
         invariant=True,
         points=256,
         seconds=7e-3,
+        needs_table=True,
         describe=gromov.Partition.of,
         compare=gromov.quantized,
         width=256,
@@ -168,6 +177,7 @@ BASELINES: dict[str, Baseline] = {
         invariant=True,
         points=128,
         seconds=5e-4,
+        needs_table=True,
         describe=lambda cloud, _: profiles.Anchors.of(cloud),
         compare=profiles.anchor_energy,
         width=1024,
@@ -178,6 +188,7 @@ BASELINES: dict[str, Baseline] = {
         invariant=True,
         points=512,
         seconds=3e-6,
+        needs_table=True,
         describe=profiles.fused_shadows,
         compare=sliced.wasserstein,
         width=2 * sliced.DIRECTIONS,

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from seint_core.baselines.catalogue import BASELINES, Baseline
-from seint_core.baselines.cloud import Cloud
+from seint_core.baselines.cloud import Cloud, check_table
 from seint_core.errors import ShapeError, check_choice, check_integer
 from seint_core.inputs import ShapeLike, as_shape
 from seint_core.limits import check_memory
@@ -94,6 +94,10 @@ def _checked(name: str, samples: int | None, seed: int) -> tuple[Baseline, int]:
 
 def _descriptions(baseline: Baseline, shapes: Sequence[Shape], samples: int, seed: int) -> Iterator[Any]:
     """In one dimension, and in the first unit that is declared."""
+    if baseline.needs_table:
+        # The least that any of them needs, before the time is spent on sampling.
+        fewest = min(point_count(shape, samples) for shape in shapes)
+        check_table(fewest, fewest // 2)
     dimension = max(shape.dimension for shape in shapes)
     units = common_unit(shape.units for shape in shapes) if baseline.sized else None
     for shape in shapes:

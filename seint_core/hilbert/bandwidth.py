@@ -31,7 +31,7 @@ def default_bandwidth(measures: Iterable[MeasureLike], *, support: Array = None)
     Where every measure is a single point, it is the median distance between those; failing that, 1.
     """
     if support is None:
-        atoms = each_as_atoms(measures, "measures", Options.samples, Options.seed)
+        atoms = each_as_atoms(measures, "measures", Options())
         return median_within(in_one_space(atoms))
     support = as_points(support, "support")
     return median_on_support(support, as_weight_rows(measures, "measures", support))

@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from seint_core.limits import check_point_pairs
 from seint_core.parallel import thread_count, thread_map
 
 WeightedPoints: TypeAlias = tuple[np.ndarray, np.ndarray]
@@ -12,6 +13,7 @@ WeightedPoints: TypeAlias = tuple[np.ndarray, np.ndarray]
 _BLOCK = 2**17
 # Beyond this the exponential underflows, which is slow and changes nothing.
 _FAR = 200.0
+_VISITS_A_PAIR = 10
 
 
 def on_one_support(measures: Sequence[WeightedPoints]) -> tuple[np.ndarray, Any]:
@@ -36,6 +38,7 @@ def gaussian_sums(
 
     points, weights = on_one_support(first)
     others, other_weights = (points, weights) if second is None else on_one_support(second)
+    check_point_pairs(weights.nnz, len(others), _VISITS_A_PAIR, "Keep fewer points of each diagram.")
     points, others = points / bandwidth, others / bandwidth
     sums = np.zeros((len(first), other_weights.shape[0]))
 

@@ -5,17 +5,27 @@ from dataclasses import replace
 
 import numpy as np
 
-from seint_core.backend import Array, choose, of_answer
+from seint_core.backend import Array, of_answer, to_host
+from seint_core.errors import SeintError
 from seint_core.hilbert.bandwidth import kernel_of
 from seint_core.hilbert.kernels import Kernel
-from seint_core.hilbert.measures import Atoms, MeasureLike, as_atoms, in_one_space
+from seint_core.hilbert.measures import (
+    Atoms,
+    MeasureLike,
+    as_atoms,
+    as_atoms_or_mesh,
+    atom_count,
+    in_one_space,
+)
 from seint_core.hilbert.options import KernelLike, Options
 from seint_core.hilbert.results import REMEDY, ConvergenceWarning, Coupling, Divergence
 from seint_core.limits import explained_memory
 from seint_core.transport.sinkhorn import NEWTON_ELEMENTS, Goal, Solution, solve, solve_symmetric
 from seint_core.transport.sinkhorn_exact import solve_exact
 
-OPERATIONS_AN_ENTRY = 200
+_ROUNDING_MARGIN = 1e3
+# The misplaced mass that float32 cannot see.
+_FLOAT32_ERROR = 1e-6
 
 
 @explained_memory()
@@ -71,12 +81,12 @@ def hilbert_sinkhorn(
         seed=seed,
         backend=backend,
     )
-    pair = in_one_space(
-        [as_atoms(a, "the first measure", samples, seed), as_atoms(b, "the second measure", samples, seed)]
-    )
-    # The user's kernel may be written for one library only, so size alone never moves its points.
-    operations = 0 if callable(kernel) else OPERATIONS_AN_ENTRY * len(pair[0]) * len(pair[1])
-    xp = choose(backend, (atoms.points for atoms in pair), operations)
+    given = as_atoms_or_mesh(a, "the first measure"), as_atoms_or_mesh(b, "the second measure")
+    shorter, longer = sorted(atom_count(measure, samples) for measure in given)
+    arrays = [measure.points if isinstance(measure, Atoms) else measure.vertices for measure in given]
+    options.check_size(longer, longer if debias and epsilon else shorter, arrays)
+    pair = in_one_space([as_atoms(measure, samples, seed) for measure in given])
+    xp = options.choose_backend(arrays, shorter * longer)
     result = divergence(pair[0].on(xp), pair[1].on(xp), kernel_of(options, pair), options.goal, debias)
     if not result.converged:
         warnings.warn(
@@ -85,9 +95,7 @@ def hilbert_sinkhorn(
             ConvergenceWarning,
             stacklevel=3,
         )
-    return replace(
-        result, _coupling=result._coupling.on(of_answer(backend, (atoms.points for atoms in pair)))
-    )
+    return replace(result, _coupling=result._coupling.on(of_answer(backend, arrays)))
 
 
 def divergence(a: Atoms, b: Atoms, kernel: Kernel, goal: Goal, debias: bool) -> Divergence:
@@ -101,6 +109,8 @@ def divergence(a: Atoms, b: Atoms, kernel: Kernel, goal: Goal, debias: bool) -> 
         first, second = (float(term.values[0]) for term in (selves[::-1] if transposed else selves))
         self_terms = first, second
         value -= (first + second) / 2
+    if _is_near_rounding(value, cross) and not rows.equals(columns):
+        _check_rounding(rows, columns, kernel, cross.rounding)
     error = max(float(term.errors[0]) for term in (cross, *selves))
     # Only rounding is taken for zero: a kernel that is not positive definite may give a negative value.
     if error <= goal.tolerance and -1e-6 * cross_term < value < 1e-14 * cross_term:
@@ -124,8 +134,27 @@ def is_doubtful(values: Array, cross: Solution, goal: Goal) -> Array:
     """Whether converged values are so small that the error which the tolerance allows would spoil them."""
     # The misplaced mass adds at most itself times the largest cost. A value should be ten times that,
     # unless the tolerance is so loose that the caller prefers speed.
-    shortfall = np.clip(1e-3, cross.errors, 10 * cross.errors) * cross.reach
-    return (cross.errors <= goal.tolerance) & (_is_cancelled(values, cross, goal) | (values < shortfall))
+    errors = np.maximum(cross.errors, _FLOAT32_ERROR if goal.dtype(cross.reach) == "float32" else 0)
+    shortfall = np.clip(1e-3, errors, 10 * errors) * cross.reach
+    is_small = _is_cancelled(values, cross, goal) | _is_near_rounding(values, cross) | (values < shortfall)
+    return (cross.errors <= goal.tolerance) & is_small
+
+
+def _is_near_rounding(values: Array, cross: Solution) -> Array:
+    return abs(values) < _ROUNDING_MARGIN * cross.rounding
+
+
+def _check_rounding(a: Atoms, b: Atoms, kernel: Kernel, rounding: float) -> None:
+    """A value as small as its rounding means equal measures, unless costs that matter are that small too."""
+    if kernel.is_bounded or all((atoms.points == a.points[0]).all() for atoms in (a, b)):
+        return
+    few = a.points[:: 1 + len(a) // 64], b.points[:: 1 + len(b) // 64]
+    within = np.concatenate([to_host(kernel.costs(x[None], x[None]).precise()).ravel() for x in few])
+    if not within.any() or rounding > np.quantile(within[within > 0], 0.25) / _ROUNDING_MARGIN**2:
+        raise SeintError(
+            "The value is lost in the rounding of far larger numbers: some points lie very far from the others, "
+            "or from the origin. Use kernel='gaussian', or leave those points out."
+        )
 
 
 def _is_cancelled(values: Array, cross: Solution, goal: Goal) -> Array:
@@ -142,8 +171,11 @@ def _terms(a: Atoms, b: Atoms, kernel: Kernel, goal: Goal, debias: bool) -> list
 
     costs = kernel.costs(a.points[None], b.points[None])
     if goal.epsilon == 0:
-        value, _, error = solve_exact(costs, a.weights, b.weights)
-        exact = Solution(np.array([0.0 if a.equals(b) else value]), np.array([error]), None, [])
+        found = solve_exact(costs, a.weights, b.weights)
+        # Only the costs that come from a kernel's values cannot be had without cancellation.
+        rounding = found.gap + (0 if kernel.is_radial else costs.rounding)
+        value, error = np.array([[0.0 if a.equals(b) else found.value], [found.marginal_error]])
+        exact = Solution(value, error, None, [], rounding=rounding)
         return [exact] + [Solution(np.zeros(1), np.zeros(1), None, [])] * (2 if debias else 0)
     if a.equals(b):
         return [own(a, goal)] * (3 if debias else 1)

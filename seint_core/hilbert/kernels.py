@@ -8,7 +8,7 @@ import numpy as np
 from seint_core.backend import Array, namespace, row_dots
 from seint_core.errors import OptionError
 from seint_core.hilbert.options import KernelLike
-from seint_core.transport.sinkhorn_gibbs import EVERY_ROW, Costs
+from seint_core.transport.sinkhorn_gibbs import EVERY_ROW, ROUNDING, Costs
 
 # |x|² + |y|² − 2 x·y is one matrix product, but cancels: its error is the rounding of the largest |x|².
 # These are the squared radii, in bandwidths, up to which that is harmless.
@@ -23,11 +23,17 @@ class Kernel:
     bandwidth: float | None = None
     degree: int = 2
 
+    @property
+    def is_bounded(self) -> bool:
+        return isinstance(self.kind, str) and self.kind in ("gaussian", "laplacian")
+
+    @property
+    def is_radial(self) -> bool:
+        return isinstance(self.kind, str) and self.kind != "polynomial"
+
     def costs(self, x: Array, y: Array) -> Costs:
         """Between (batch, n, p) and (batch, m, p) points."""
-        if callable(self.kind) or self.kind == "polynomial":
-            return _GramCosts(self, x, y)
-        return _RadialCosts(self, x, y)
+        return _RadialCosts(self, x, y) if self.is_radial else _GramCosts(self, x, y)
 
 
 class _RadialCosts:
@@ -44,13 +50,10 @@ class _RadialCosts:
         both[:, :, :count], both[:, :, count:] = x.transpose(0, 2, 1), y.transpose(0, 2, 1)
         both -= both.sum(axis=2, keepdims=True) / both.shape[2]
         self._unit = 1 / (kernel.bandwidth or 1.0)
+        _check_bandwidth(kernel.bandwidth, float(xp.abs(both).max()))
         both *= self._unit
         squares = xp.einsum("bpn,bpn->bn", both, both)
         self._largest = float(squares.max())
-        if not self._largest < 1e250:
-            raise OptionError(
-                f"bandwidth={kernel.bandwidth:g} is too small for these points. Use a larger one."
-            )
         lifted[:, -2, :count], lifted[:, -1, :count] = squares[:, :count], 1
         lifted[:, -2, count:], lifted[:, -1, count:] = -1, -squares[:, count:]
         both[:, :, count:] *= 2
@@ -58,6 +61,7 @@ class _RadialCosts:
         self.reach = 4 * self._largest
         if kernel.kind != "linear":
             self.reach = -2 * math.expm1(-self.reach if kernel.kind == "gaussian" else -math.sqrt(self.reach))
+        self.rounding = ROUNDING * max(self.reach, min(self._largest, _PRODUCT_IN_FLOAT64))
 
     def take(self, problems: np.ndarray) -> Costs:
         chosen = namespace(self._x).asarray(problems)
@@ -82,9 +86,18 @@ class _RadialCosts:
             xp.maximum(block, -1e30, out=block)
         else:
             block = block.astype(dtype, copy=False)
+        return self._saturated(block, factor).astype(dtype, copy=False)
+
+    def precise(self) -> Array:
+        block = self._differences(EVERY_ROW)
+        return -block if self._kernel.kind == "linear" else self._saturated(block, 1, is_precise=True)
+
+    def _saturated(self, block: Array, factor: float, is_precise: bool = False) -> Array:
+        """−|x − y|² in bandwidths -> `factor` times the cost of a bounded kernel, in place."""
+        xp, kind = namespace(block), self._kernel.kind
         if kind == "laplacian":
             xp.negative(xp.sqrt(xp.abs(block, out=block), out=block), out=block)
-        if self.reach < 1:
+        if is_precise or self.reach < 1:
             xp.expm1(block, out=block)  # Slower, but keeps the digits of costs that are all small.
         else:
             if (4 * self._largest if kind == "gaussian" else 2 * math.sqrt(self._largest)) > 80:
@@ -92,7 +105,7 @@ class _RadialCosts:
             xp.exp(block, out=block)
             block -= 1
         block *= -2 * factor
-        return block.astype(dtype, copy=False)
+        return block
 
     def _product(self, dtype: str, rows: slice) -> Array:
         """−|x − y|², in bandwidths."""
@@ -119,8 +132,10 @@ class _GramCosts:
     def __init__(self, kernel: Kernel, x: Array, y: Array) -> None:
         self._kernel, self._x, self._y = kernel, x, y
         self.shape = len(x), x.shape[1], y.shape[1]
+        self._is_wide = not callable(kernel.kind) and self._check_polynomial() < 0.5
         self._own_x, self._own_y = self._diagonal(x), self._diagonal(y)
         self._largest = max(float(namespace(x).abs(own).max()) for own in (self._own_x, self._own_y))
+        self.rounding = ROUNDING * self._largest * kernel.degree
         # The cost is a squared distance, so the triangle inequality through one point bounds it.
         from_x, from_y = (
             own + self._own_x[:, :1] - 2 * self._gram(x[:, :1], points)[:, 0]
@@ -147,10 +162,13 @@ class _GramCosts:
         block *= factor
         return block.astype(dtype, copy=False)
 
+    def precise(self) -> Array:
+        return self.scaled(1, "float64")
+
     def _diagonal(self, points: Array) -> Array:
         xp = namespace(points)
         if not callable(self._kernel.kind):
-            return self._polynomial(row_dots(points, points), check=True)
+            return self._polynomial(row_dots(points, points))
         pieces = (
             points[:, start : start + _DIAGONAL_ROWS] for start in range(0, points.shape[1], _DIAGONAL_ROWS)
         )
@@ -172,10 +190,26 @@ class _GramCosts:
             raise OptionError("The kernel gave NaN or infinite values. It must be finite on these points.")
         return stacked
 
-    def _polynomial(self, dots: Array, check: bool = False) -> Array:
-        bandwidth, degree = self._kernel.bandwidth or 1.0, self._kernel.degree
-        if check and degree * math.log10(1 + float(dots.max()) / bandwidth / bandwidth) > 100:
+    def _check_polynomial(self) -> float:
+        """The largest x·y / h²."""
+        bandwidth = self._kernel.bandwidth or 1.0
+        radius = max(float(row_dots(points, points).max()) for points in (self._x, self._y)) ** 0.5
+        _check_bandwidth(bandwidth, radius)
+        if self._kernel.degree * math.log10(1 + (largest := (radius / bandwidth) ** 2)) > 100:
             raise OptionError(
                 "The polynomial kernel overflows here. Use a larger bandwidth or a lower degree."
             )
-        return (dots / bandwidth / bandwidth + 1) ** degree
+        return largest
+
+    def _polynomial(self, dots: Array) -> Array:
+        xp, bandwidth, degree = namespace(dots), self._kernel.bandwidth or 1.0, self._kernel.degree
+        dots = dots / bandwidth / bandwidth
+        # The kernel less 1 has the same costs, and keeps their digits when every value is near 1.
+        return xp.expm1(degree * xp.log1p(dots)) if self._is_wide else (dots + 1) ** degree
+
+
+def _check_bandwidth(bandwidth: float | None, radius: float) -> None:
+    """The square of a radius in bandwidths must fit in float64."""
+    if bandwidth and radius and not 1e-125 < radius / bandwidth < 1e125:
+        fault, remedy = ("small", "larger") if radius > bandwidth else ("large", "smaller")
+        raise OptionError(f"bandwidth={bandwidth:g} is too {fault} for these points. Use a {remedy} one.")

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from seint_core.backend import Array, Namespace, choose, move
+from seint_core.backend import Array, Namespace, move
 from seint_core.hilbert.bandwidth import kernel_of, median_on_support
-from seint_core.hilbert.divergence import OPERATIONS_AN_ENTRY, divergence, is_doubtful
+from seint_core.hilbert.divergence import divergence, is_doubtful
 from seint_core.hilbert.kernels import Kernel
 from seint_core.hilbert.measures import (
     Atoms,
@@ -19,7 +19,7 @@ from seint_core.hilbert.measures import (
     each_as_atoms,
     in_one_space,
 )
-from seint_core.hilbert.options import Options
+from seint_core.hilbert.options import OPERATIONS_AN_ENTRY, Options
 from seint_core.hilbert.pairs import Batches, Group, OwnPoints, SharedPoints
 from seint_core.hilbert.results import REMEDY, ConvergenceError
 from seint_core.limits import check_memory, explained_memory
@@ -152,14 +152,18 @@ class _Job:
 
 
 def _from_measures(lists: dict[str, Any], options: Options) -> _Job:
-    read = [each_as_atoms(sources, name, options.samples, options.seed) for name, sources in lists.items()]
+    read = [each_as_atoms(sources, name, options) for name, sources in lists.items()]
     counts = [len(part) for part in read]
     # The unit is that of the last list, like the bandwidth.
     atoms = in_one_space([atoms for part in read[::-1] for atoms in part])
     kernel = kernel_of(options, atoms[: counts[-1]])
     atoms = atoms[counts[-1] :] + atoms[: counts[-1]]
     entries = sum(map(len, read[0])) * sum(map(len, read[-1]))
-    xp, threads = _place(options, [each.points for each in atoms], entries, max(map(len, atoms)))
+    arrays, longest = [each.points for each in atoms], max(map(len, atoms))
+    if options.epsilon:  # Exact transport checks each pair, and sets no measure against itself.
+        sides = [longest if options.debias else max(map(len, part)) for part in read]
+        options.check_size(sides[0], sides[-1], arrays)
+    xp, threads = _place(options, arrays, entries, longest)
     batches = OwnPoints([each.on(xp) for each in atoms], kernel, options.goal)
     return _Job(batches, kernel, options, counts, xp, threads)
 
@@ -175,9 +179,12 @@ def _from_support(lists: dict[str, Any], support: Array, options: Options) -> _J
     support, rows = move(support, xp), xp.concatenate([move(part, xp) for part in read])
     used = rows.any(axis=0)
     support, rows = support[used], xp.ascontiguousarray(rows[:, used])
+    longest = int((rows > 0).sum(axis=1).max())
+    options.check_size(longest, longest, [support])
     costs = kernel.costs(support[None], support[None])
     batches: Batches
-    if goal.epsilon and len(support) <= _LARGEST_SHARED and costs.reach <= _SHARPEST_SHARED * goal.epsilon:
+    suits_sharing = costs.reach <= _SHARPEST_SHARED * goal.epsilon and not goal.is_blurred(costs.reach)
+    if goal.epsilon and len(support) <= _LARGEST_SHARED and suits_sharing:
         batches = SharedPoints(support, rows, SharedSolver(costs, goal))
     else:
         batches = OwnPoints([Atoms.of(support, row) for row in rows], kernel, goal)
@@ -186,9 +193,5 @@ def _from_support(lists: dict[str, Any], support: Array, options: Options) -> _J
 
 def _place(options: Options, arrays: list[Array], entries: float, largest: int) -> tuple[Namespace, int]:
     """The backend and the number of threads for cost matrices of `entries` entries in all."""
-    operations = OPERATIONS_AN_ENTRY * entries
-    # The user's kernel may be written for one library only, and exact transport runs on the host.
-    xp = choose(
-        options.backend, arrays, operations if options.epsilon and not callable(options.kernel) else 0
-    )
-    return xp, thread_count(operations, xp) if largest <= _LARGEST_THREADED else 1
+    xp = options.choose_backend(arrays, entries)
+    return xp, thread_count(OPERATIONS_AN_ENTRY * entries, xp) if largest <= _LARGEST_THREADED else 1

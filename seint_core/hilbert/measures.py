@@ -3,15 +3,17 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from operator import length_hint
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from seint_core.backend import Array, Namespace, move, namespace, real_array
 from seint_core.errors import ShapeError
+from seint_core.hilbert.options import Options
 from seint_core.inputs import as_shape
-from seint_core.limits import MAX_COORDINATE
-from seint_core.shapes import Shape, sample
+from seint_core.limits import MAX_COORDINATE, check_memory
+from seint_core.shapes import Shape, point_count, sample
 from seint_core.shapes.units import common_unit, conversion
 
 MeasureLike: TypeAlias = Any  # whatever stands for a shape, or a tuple (points, weights)
@@ -60,8 +62,8 @@ class Atoms:
         return bool(same and (self.weights == other.weights).all())
 
 
-def as_atoms(source: MeasureLike, name: str, samples: int | None, seed: int) -> Atoms:
-    """Clouds are used whole; a mesh becomes `samples` points spread over its surface."""
+def as_atoms_or_mesh(source: MeasureLike, name: str) -> Atoms | Shape:
+    """Clouds are used whole. A mesh is sampled later, once its job is known to be within the limits."""
     if isinstance(source, tuple) and len(source) == 2 and _is_table(source[0]):
         points = as_points(source[0], name)
         if source[1] is None:
@@ -76,20 +78,39 @@ def as_atoms(source: MeasureLike, name: str, samples: int | None, seed: int) -> 
         return Atoms.of(as_points(source, name), None)
     shape = as_shape(source, name)
     if shape.faces is not None:
-        measure = sample(shape, samples, seed)
-        return Atoms.of(measure.points, measure.weights, shape.units)
+        return shape
     weights = None if shape.weights is None else _normalised(shape.weights[None], name)[0]
     return Atoms.of(shape.vertices, weights, shape.units)
 
 
-def each_as_atoms(sources: Iterable[MeasureLike], name: str, samples: int | None, seed: int) -> list[Atoms]:
+def atom_count(measure: Atoms | Shape, samples: int | None) -> int:
+    return len(measure) if isinstance(measure, Atoms) else point_count(measure, samples)
+
+
+def as_atoms(measure: Atoms | Shape, samples: int | None, seed: int) -> Atoms:
+    if isinstance(measure, Atoms):
+        return measure
+    sampled = sample(measure, samples, seed)
+    return Atoms.of(sampled.points, sampled.weights, measure.units)
+
+
+def each_as_atoms(sources: Iterable[MeasureLike], name: str, options: Options) -> list[Atoms]:
     if isinstance(sources, str | os.PathLike | Shape) or not isinstance(sources, Iterable):
         raise ShapeError(f"{name} is a single {type(sources).__name__}. Give a list of measures.")
     if getattr(sources, "ndim", 0) == 2:
         raise ShapeError(
             f"{name} is one table. Give a list of measures, or support= if its rows are weights."
         )
-    atoms = [as_atoms(source, f"{name}[{index}]", samples, seed) for index, source in enumerate(sources)]
+    atoms = []
+    for index, source in enumerate(sources):
+        measure = as_atoms_or_mesh(source, f"{name}[{index}]")
+        if isinstance(measure, Shape):
+            count = atom_count(measure, options.samples)
+            options.check_size(count, count, [measure.vertices])
+            # This mesh stands for those still to come. Each is held twice.
+            held = max(length_hint(sources) - index, 1) * count * (measure.dimension + 1)
+            check_memory(16 * held, "Use fewer samples or fewer measures.")
+        atoms.append(as_atoms(measure, options.samples, options.seed))
     if not atoms:
         raise ShapeError(f"{name} is empty. Give at least one measure.")
     return atoms

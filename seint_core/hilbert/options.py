@@ -1,15 +1,21 @@
 """The settings of the Hilbert Sinkhorn divergence, checked in one place."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from numbers import Real
 from typing import Any, TypeAlias
 
-from seint_core.backend import BACKENDS, Array
+from seint_core.backend import BACKENDS, Array, Namespace, choose
 from seint_core.errors import OptionError, check_choice, check_integer, check_keywords, check_positive
+from seint_core.limits import check_point_pairs
 from seint_core.transport.sinkhorn import Goal
+from seint_core.transport.sinkhorn_exact import check_exact_memory
 
 KERNELS = ("gaussian", "laplacian", "polynomial", "linear")
+MAX_DEGREE = 10**6
+OPERATIONS_AN_ENTRY = 200
+# A matrix too large to keep is made again at every iteration.
+_VISITS_AN_ENTRY = 1000
 
 KernelLike: TypeAlias = str | Callable[[Array, Array], Array]
 
@@ -44,6 +50,8 @@ class Options:
                     "bandwidth is not passed to a kernel of your own. Build it into the function."
                 )
         check_integer("degree", self.degree, 1)
+        if self.degree > MAX_DEGREE:
+            raise OptionError(f"degree must be at most {MAX_DEGREE:,}.")
         if isinstance(self.epsilon, bool) or not (
             isinstance(self.epsilon, Real) and 0 <= float(self.epsilon) < 1e100
         ):
@@ -60,6 +68,19 @@ class Options:
     @property
     def has_bandwidth(self) -> bool:
         return isinstance(self.kernel, str) and self.kernel != "linear"
+
+    def choose_backend(self, arrays: Iterable[Array], entries: float) -> Namespace:
+        """For cost matrices of so many entries in all."""
+        # The user's kernel may be written for one library only, and exact transport runs on the host.
+        can_move = self.epsilon and not callable(self.kernel)
+        return choose(self.backend, arrays, OPERATIONS_AN_ENTRY * entries if can_move else 0)
+
+    def check_size(self, rows: int, columns: int, arrays: Iterable[Array]) -> None:
+        """Of the largest problem to be solved."""
+        if not self.epsilon:
+            check_exact_memory(rows, columns)
+        xp = self.choose_backend(arrays, rows * columns)
+        check_point_pairs(rows, columns, _VISITS_AN_ENTRY, "Use fewer samples, or thin the clouds.", xp)
 
     @property
     def goal(self) -> Goal:

@@ -97,7 +97,7 @@ class Divergence:
         check_memory(24.0 * shape[0] * shape[1], "The value needs no plan; for one, use fewer points.", xp)
         costs = pair.kernel.costs(pair.rows.points[None], pair.columns.points[None])
         if pair.potential is None:
-            plan = xp.asarray(solve_exact(costs, pair.rows.weights, pair.columns.weights)[1])
+            plan = xp.asarray(solve_exact(costs, pair.rows.weights, pair.columns.weights).plan)
         else:
             weights = pair.rows.weights[None], pair.columns.weights[None]
             plan = sinkhorn.plan(costs, *weights, pair.potential, self.epsilon)[0]

@@ -87,6 +87,8 @@ def _working_dtype(radii: Array, even: bool, options: Options) -> str:
     def digits(radius: float) -> float:
         return 2 * max(options.power, 1) * math.log10(2 * max(radius, 1))
 
+    if options.power < 1e-30:  # In float32 it would be 0, and a point's distance to itself would count as 1.
+        return "float64"
     # With equal weights no radius exceeds √n, which spares a GPU the wait for the largest.
     if (even and digits(radii.shape[-1] ** 0.5) < 28) or (needed := digits(float(radii.max()))) < 28:
         return options.dtype

@@ -111,6 +111,7 @@ def losses(x: Clouds, y: Clouds, options: Options, wanted: Sequence[bool]) -> tu
     step = math.ceil(count / (threads * math.ceil(count / (most * threads))))
     working = min(count, step * threads) * 100 * row_length * (rows + max(p for _, p in sizes))
     check_memory(working + 16 * count * sum(n * p for n, p in sizes), "Use fewer points or references.", xp)
+    options.check_time(max(n for n, _ in sizes), xp)
 
     backend.keep_heap(working)
 

@@ -7,7 +7,7 @@ from typing import Any
 from seint_core import backend
 from seint_core.backend import Namespace
 from seint_core.errors import OptionError, check_choice, check_integer, check_keywords, check_positive
-from seint_core.limits import check_memory
+from seint_core.limits import check_memory, check_point_pairs
 from seint_core.polar.references import References
 from seint_core.shapes import MetricSpace, Shape, point_count
 
@@ -85,7 +85,15 @@ class Options:
         rows = 32 if self.power == 2 else 4 * self.references.count
         needs = sorted(8 * n * (rows + 5 * p) for n, p in sizes)
         check_memory(sum(needs[-2:]), "Use fewer samples or references.", xp)
+        longest = max((n for n, _ in sizes), default=0)
+        if self.ground == "geodesic":
+            check_memory(24 * longest**2, "Use fewer samples.")
+        self.check_time(longest, xp)
         return xp
+
+    def check_time(self, points: int, xp: Namespace) -> None:
+        if self.power != 2:
+            check_point_pairs(points, points, 1, "Use fewer samples, or power=2.", xp)
 
 
 _NAMES = tuple(field.name for field in fields(Options))

@@ -10,7 +10,8 @@ import numpy as np
 
 from seint_core.backend import Array, namespace, row_dots, to_host
 from seint_core.errors import OptionError
-from seint_core.transport.sinkhorn_gibbs import Costs, Shared, entries, gibbs, span_of
+from seint_core.transport.sinkhorn_blurred import MIN_BLUR, solve_blurred
+from seint_core.transport.sinkhorn_gibbs import ROUNDING, Costs, Shared, entries, gibbs, span_of
 from seint_core.transport.sinkhorn_newton import newton
 from seint_core.transport.sinkhorn_scaling import Scaling, scale, scale_symmetric
 
@@ -40,6 +41,9 @@ class Goal:
         enough = self.tolerance >= 1e-4 and 0.5 <= reach / self.epsilon <= _SINGLE_PRECISION
         return "float32" if enough else "float64"
 
+    def is_blurred(self, reach: float) -> bool:
+        return self.epsilon > MIN_BLUR * reach
+
     def stages(self, reach: float) -> list[float]:
         """The larger epsilons to pass through first."""
         if reach > _SHARPEST * self.epsilon:
@@ -64,6 +68,7 @@ class Solution:
         history: The largest error at each iteration.
         stages: (epsilon, iterations) for each stage before the last.
         reach: The largest cost, or a little more.
+        rounding: About how far rounding may have moved a value.
     """
 
     values: np.ndarray
@@ -72,10 +77,13 @@ class Solution:
     history: list[float]
     stages: tuple[tuple[float, int], ...] = ()
     reach: float = 0.0
+    rounding: float = 0.0
 
 
 def solve(costs: Costs, a: Array, b: Array, goal: Goal, start: Array = None) -> Solution:
     """For (batch, n) and (batch, m) weights, each row summing to 1. `start` is a potential near the answer."""
+    if goal.is_blurred(costs.reach):
+        return _blurred(costs, a, b, goal)
     xp = namespace(a)
     dtype = goal.dtype(costs.reach)
     potential, stages = start, []
@@ -113,11 +121,13 @@ def solve(costs: Costs, a: Array, b: Array, goal: Goal, start: Array = None) -> 
             costs.take(pending), a[chosen], b[chosen], goal, potential[chosen], history
         )
         pending = pending[~settled]
-    return Solution(values, errors, potential, history, tuple(stages), costs.reach)
+    return Solution(values, errors, potential, history, tuple(stages), costs.reach, _rounding(costs, goal))
 
 
 def solve_symmetric(costs: Costs, a: Array, goal: Goal) -> Solution:
     """For measures against themselves, under costs that are symmetric and zero on the diagonal."""
+    if goal.is_blurred(costs.reach):
+        return _blurred(costs, a, a, goal)
     goal.stages(costs.reach)
     matrix, _ = gibbs(costs, goal.epsilon, dtype := goal.dtype(costs.reach), None, a)
     return _symmetric(scale_symmetric(matrix, a.astype(dtype), goal.tolerance, goal.max_iterations), a, goal)
@@ -141,7 +151,7 @@ class SharedSolver:
     """
 
     def __init__(self, costs: Costs, goal: Goal) -> None:
-        self._goal, self._reach = goal, costs.reach
+        self._goal, self._reach, self._rounding = goal, costs.reach, _rounding(costs, goal)
         fits = costs.reach <= goal.epsilon * span_of("float32")
         self._dtype = goal.dtype(costs.reach) if fits else "float64"
         self._capped = costs.reach > goal.epsilon * span_of(self._dtype)
@@ -163,12 +173,22 @@ class SharedSolver:
             settled &= run.capped_mass(a, b) <= _CAPPED_SHARE * goal.tolerance
         errors = np.where(settled, run.errors, np.inf)
         values = _dual(run, a, b, goal.epsilon)
-        return Solution(values, errors, goal.epsilon * run.logs, run.history, reach=self._reach)
+        return Solution(values, errors, goal.epsilon * run.logs, run.history, (), self._reach, self._rounding)
 
     def solve_symmetric(self, a: Array) -> Solution:
         goal = self._goal
         run = scale_symmetric(self._stages[-1], a.astype(self._dtype), goal.tolerance, goal.max_iterations)
         return _symmetric(run, a, goal)
+
+
+def _blurred(costs: Costs, a: Array, b: Array, goal: Goal) -> Solution:
+    values, potential = solve_blurred(costs, a, b, goal.epsilon)
+    return Solution(values, np.zeros(len(a)), potential, [0.0], (), costs.reach, costs.rounding)
+
+
+def _rounding(costs: Costs, goal: Goal) -> float:
+    """The dual is epsilon times logarithms of numbers near 1."""
+    return costs.rounding + ROUNDING * goal.epsilon
 
 
 def _round(

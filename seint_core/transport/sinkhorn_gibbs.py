@@ -14,6 +14,7 @@ from seint_core.parallel import thread_count, thread_map
 
 MOST_STORED_BYTES = 2**30
 EVERY_ROW = slice(None)
+ROUNDING = float(np.finfo(np.float64).eps)
 
 
 def span_of(dtype: object) -> float:
@@ -26,9 +27,13 @@ class Costs(Protocol):
 
     shape: tuple[int, int, int]
     reach: float  # Costs lie between zero and this.
+    rounding: float  # About the largest error of a cost in float64.
 
     def scaled(self, factor: float, dtype: str, rows: slice = EVERY_ROW) -> Array:
         """(batch, rows, m) a new array of the costs times `factor`."""
+
+    def precise(self) -> Array:
+        """(batch, n, m) the costs in float64 with the least rounding, however slow that is."""
 
     def take(self, problems: np.ndarray) -> "Costs": ...
 

@@ -155,3 +155,13 @@ def test_nearly_weightless_points_may_lie_any_number_of_radii_out(rng):
     speck = sc.Shape(x, weights=np.append(1, np.full(799, 1e-60)))
     largest = np.sqrt((sc.features(x).dcptd ** 2).mean(axis=1)).max()
     assert sc.distance(speck, x) == pytest.approx(largest, rel=1e-5)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("power", [1e-300, 1e-12, 0.01, 8, 40, 100])
+def test_the_ends_of_the_range_of_powers(rng, power, dtype):
+    x, y = rng.normal(size=(2, 40, 3))
+    references = sc.References.random(3, reach=1e3)
+    expected = literal_distance(x, np.ones(40), y, np.ones(40), references.support, power, "max", "keep")
+    found = sc.distance(x, y, power=power, dtype=dtype, references=references)
+    assert found == pytest.approx(expected, rel=1e-4, abs=1e-6)
