@@ -60,7 +60,7 @@ def gpu_problem() -> str | None:
     try:
         import cupy
     except ImportError:
-        return "CuPy is not installed (it comes with the 'gpu' extra)"
+        return "CuPy is not installed (it comes with the 'cuda12' or 'cuda13' extra)"
     try:
         # A device count proves little: the kernel compiler, cuBLAS and cuSOLVER load on first use.
         square = cupy.ones((2, 2))

@@ -4,10 +4,10 @@ import functools
 import zlib
 from pathlib import Path
 
-import plotly
 import streamlit as st
+from plotly.offline import get_plotlyjs
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import FileResponse
+from starlette.responses import Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -15,30 +15,30 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from seint_core import plots
 
 _SCRIPTS = Path(__file__).parent / "js"
-_FILES = {
-    Path(plotly.__file__).parent / "package_data" / "plotly.min.js": "text/javascript",
-    Path(plots.__file__).parent / "viewpoint.js": "text/javascript",
-    Path(__file__).parents[2] / "assets" / "style.css": "text/css",
+_STYLE = Path(__file__).parents[2] / "assets" / "style.css"
+_CONTENTS = {
+    "plotly.min.js": (get_plotlyjs().encode(), "text/javascript"),
+    "viewpoint.js": (Path(plots.__file__).with_name("viewpoint.js").read_bytes(), "text/javascript"),
+    _STYLE.name: (_STYLE.read_bytes(), "text/css"),
 }
 
 
 @functools.cache
 def prefix() -> str:
     """It changes with the files, so that after an upgrade no browser runs the ones it has cached."""
-    stamp = zlib.crc32(b"".join(map(Path.read_bytes, [*sorted(_SCRIPTS.glob("*.js")), *_FILES])))
+    scripts = map(Path.read_bytes, sorted(_SCRIPTS.glob("*.js")))
+    stamp = zlib.crc32(b"".join([*scripts, *(content for content, _ in _CONTENTS.values())]))
     return "/".join(["", *filter(None, st.get_option("server.baseUrlPath").split("/")), f"studio-{stamp:x}"])
 
 
 def routes() -> list[BaseRoute]:
-    return [*map(_route, _FILES), Mount(f"{prefix()}/js", StaticFiles(directory=_SCRIPTS))]
+    return [*map(_route, _CONTENTS), Mount(f"{prefix()}/js", StaticFiles(directory=_SCRIPTS))]
 
 
-def _route(file: Path) -> Route:
+def _route(name: str) -> Route:
+    content, media_type = _CONTENTS[name]
     headers = {"Cache-Control": "max-age=86400"}
-    return Route(
-        f"{prefix()}/{file.name}",
-        lambda _: FileResponse(file, media_type=_FILES[file], headers=headers),
-    )
+    return Route(f"{prefix()}/{name}", lambda _: Response(content, media_type=media_type, headers=headers))
 
 
 def asks_for_page(scope: Scope) -> bool:

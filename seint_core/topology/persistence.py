@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from seint_core.topology.availability import import_gudhi
 from seint_core.topology.diagram import Diagram
 
 
@@ -52,9 +53,7 @@ def _ranking(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _filtration(ranks: np.ndarray, cells: np.ndarray, levels: np.ndarray | None = None) -> Any:
     """Cells enter at their `levels`, or else each simplex enters with its last vertex."""
-    import gudhi
-
-    tree = gudhi.SimplexTree()
+    tree = import_gudhi().SimplexTree()
     tree.insert_batch(np.arange(len(ranks))[None], ranks.astype(np.float64))
     if levels is None:
         for sides in [0, 1], [1, 2], [2, 0], [0, 1, 2]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from seint_core.backend import host_floats
 from seint_core.errors import ShapeError, check_choice
+from seint_core.topology.availability import import_gudhi
 from seint_core.topology.diagram import Diagram
 
 COMPONENTS = ("sign", "magnitude")
@@ -44,10 +45,8 @@ def clbp_codes(image: Any, component: str = "sign") -> np.ndarray:
 
 def texture_diagram(image: Any, component: str = "sign") -> Diagram:
     """The pieces and loops of the pixels whose `clbp_codes` lie below a rising level."""
-    import gudhi
-
     codes = clbp_codes(image, component).astype(np.float64)
-    cubes = gudhi.CubicalComplex(top_dimensional_cells=codes)
+    cubes = import_gudhi().CubicalComplex(top_dimensional_cells=codes)
     cubes.compute_persistence(homology_coeff_field=2)
     parts = []
     for dimension in 0, 1:

@@ -71,3 +71,11 @@ def test_the_upload_limit_is_the_file_limit_and_no_statistics_are_sent():
     config = tomllib.loads((ROOT / ".streamlit/config.toml").read_text())
     assert config["server"]["maxUploadSize"] * 2**20 == MAX_FILE_BYTES
     assert config["browser"]["gatherUsageStats"] is False
+
+
+def test_files_in_the_formats_of_other_libraries_are_uploaded(visit):
+    page = visit("/?a=gear&b=gear")
+    for side, name in ("a", "block_vtk.vtp"), ("b", "block_trimesh.dae"):
+        upload(page, side, name, (ROOT / "tests/fixtures/files/written" / name).read_bytes())
+        until(page, lambda side=side, name=name: chosen(page, side) == name)
+    until(page, lambda: reading(page, "SEINT") < 1e-3)

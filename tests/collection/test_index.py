@@ -8,7 +8,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
 import pytest
@@ -18,6 +18,7 @@ from hypothesis import strategies as st
 import seint_core as sc
 from seint_core.collection.search import changes, updating
 from seint_core.collection.search.likeness import vector
+from seint_core.collection.search.store import sqlite_uri
 from tests.collection.test_reading import FILES, cloud, npy, written, zipped
 from tests.geometry import posed
 
@@ -311,3 +312,16 @@ def test_a_folder_that_cannot_be_opened_keeps_its_shapes(tmp_path, monkeypatch, 
         done = sc.Index.update(tmp_path / "kept.seint", tmp_path / "parts")
     assert (done.shapes, done.removed, list(done.failures)) == (2, 0, ["sub/"])
     assert sc.Index.update(tmp_path / "kept.seint", tmp_path / "parts").measured == 0
+
+
+def test_a_windows_network_path_has_an_address_that_sqlite_accepts(tmp_path):
+    assert (
+        sqlite_uri(PureWindowsPath(r"\\server\share\a #1?.seint"))
+        == "file:////server/share/a%20%231%3F.seint"
+    )
+    assert sqlite_uri(PureWindowsPath(r"C:\parts\a.seint")) == "file:///C:/parts/a.seint"
+    if os.name == "posix":  # Here two leading slashes are one, so SQLite can be given such a path.
+        network_path = PureWindowsPath(f"/{tmp_path}/50% é.seint")
+        with closing(sqlite3.connect(sqlite_uri(network_path), uri=True)) as connection:
+            connection.execute("CREATE TABLE shapes (name)")
+        assert (tmp_path / "50% é.seint").stat().st_size

@@ -1,4 +1,3 @@
-import gudhi
 import numpy as np
 import pytest
 import trimesh
@@ -16,7 +15,7 @@ def rows(pairs):
 
 
 def plain_lower_star(cells, values, dimension):
-    tree = gudhi.SimplexTree()
+    tree = pytest.importorskip("gudhi").SimplexTree()
     for cell in [*np.arange(len(values))[:, None], *cells]:
         tree.insert(np.unique(cell))
     for simplex, _ in list(tree.get_simplices()):

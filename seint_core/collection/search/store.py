@@ -11,8 +11,9 @@ import weakref
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict, dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, Literal, TypeAlias
+from urllib.parse import quote
 
 from seint_core.collection.search.likeness import Projection, find_projection
 from seint_core.errors import SeintError
@@ -174,7 +175,7 @@ def on_disk(path: PathLike, *, create: bool) -> Iterator[Store]:
     if not new and not file.is_file():
         raise _not_an_index(name)
     # Readers ask for write access too, to roll back what a killed writer left. They manage without it.
-    address = f"{file.as_uri()}?mode={'rwc' if create else 'rw'}"
+    address = f"{sqlite_uri(file)}?mode={'rwc' if create else 'rw'}"
     try:
         with (
             _explained(name),
@@ -193,6 +194,12 @@ def on_disk(path: PathLike, *, create: bool) -> Iterator[Store]:
         with suppress(OSError):
             if new and not file.stat().st_size:
                 file.unlink()
+
+
+def sqlite_uri(file: PurePath) -> str:
+    """`as_uri` would make a network path's server the authority, which SQLite wants empty."""
+    path = quote(os.fsencode(file.as_posix()), safe="/:")
+    return f"file://{path}" if path.startswith("/") else f"file:///{path}"
 
 
 @contextmanager
