@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from seint_core import ShapeError
 from seint_core.formats import describe, load_all
 from tests.formats.cases import EXPECTED, FILES, assert_matches, fixture, read, refusal
 
@@ -87,6 +88,37 @@ def test_elements_by_number_or_label_and_without_the_atoms_left_out():
     assert list(describe(read(text, "m.xyz")).elements.items()) == [("H", 1), ("Na", 1), ("O", 1), ("X", 1)]
     text = "2\nProperties=pos:R:3:species:S:1\n0 0 0 Si\n1 0 0 O\n"
     assert read(text, "m.xyz").elements.tolist() == ["Si", "O"]
+
+
+@pytest.mark.parametrize("indent", ["", " "], ids=["CHARMM", "standard"])
+def test_pdb_elements_follow_from_the_names_where_their_column_is_missing(indent):
+    atoms = [("CA", "GLU"), ("CD", "GLU"), ("HG1", "GLU"), ("NA", "NA+"), ("CA", "CA"), ("FE", "HEM")]
+    rest = "   0.000   0.000  1.00  0.00      4AKE"
+    lines = [
+        f"ATOM  {index:5} {indent + name:4} {residue:3}  {index:4}    {index:8.3f}{rest}"
+        for index, (name, residue) in enumerate(atoms)
+    ]
+    molecule = read("\n".join(lines), "m.pdb")
+    assert molecule.elements.tolist() == ["C", "C", "H", "Na", "Ca", "Fe"] and "guessed" in molecule.notes[0]
+
+
+def test_a_pdb_whose_numbers_overflow_is_read_right_or_refused(rng):
+    outcomes = set()
+    for _ in range(5000):
+        points = 30 * rng.normal(size=(2, 3)) + rng.choice([0, 0, -990, -1e4, 1e4, 1e5], 3)
+        serial, residue = rng.choice([1, 1, 12345, 123456, 1234567], 2)
+        rest = rng.choice(["", "  1.00  0.00           C", "100.00 10.00", " 1.00 0.00"])
+        text = "".join(
+            f"ATOM  {serial:5}  CA  ALA A{residue:4}    {x:8.3f}{y:8.3f}{z:8.3f}{rest}\n"
+            for x, y, z in points
+        )
+        try:
+            assert read(text, "m.pdb").vertices == pytest.approx(points, abs=1e-3, rel=0), text
+            outcomes.add("read")
+        except ShapeError as error:
+            assert "columns" in str(error)
+            outcomes.add("refused")
+    assert outcomes == {"read", "refused"}
 
 
 def test_sdf_without_its_blank_title_line():

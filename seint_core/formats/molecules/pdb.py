@@ -13,14 +13,19 @@ from seint_core.formats.text import decode, line_at, line_blocks
 from seint_core.limits import check_count
 
 _RECORD = rb"\n(?=ATOM[ \d]|HETATM)"
-# Without the charge, in whose columns old entries number their lines.
-_ATOM = re.compile(_RECORD + rb".{0,78}")
+# After the serial number, and without the charge, in whose columns old entries number their lines.
+_ATOM = re.compile(_RECORD + rb".{0,11}(.{0,67})")
 _MISPLACED_ATOM = re.compile(rb"\n(?!ATOM[ \d]|HETATM)(?:[^A-Za-z#\n][^\n]{0,7})?(?i:atom|hetatm)[^A-Za-z]")
 _MODEL_MARK = re.compile(rb"\n(MODEL|ENDMDL|END)\b")
+_ELEMENT = re.compile(_RECORD + rb".{76}(?: [A-Z]|[A-Z][A-Za-z])")
+_INDENTED_NAME = re.compile(_RECORD + rb".{12} ")
+# No atom of a protein or a nucleic acid has one of these names, unlike CA, CD, HG or NA.
+_UNMISTAKABLE = [b"AL", b"BR", b"CL", b"CU", b"FE", b"LI", b"MG", b"MN", b"SI", b"ZN"]
 _Z_ENDS = 54
 _USUAL_POSITION = rb"(?:[ \d-]{3}\d\.\d{3}){3}"
+# A whole number that runs on into the next columns is the start of a number that overflowed.
 _ANY_POSITION = b"".join(
-    rb" {0,7}+[-+]?(?:\d{0,7}\.\d{0,7}|(?<=[ -])\d{1,6}|(?i:nan|inf)) {0,7}(?<=\n.{%d})" % end
+    rb" {0,7}+[-+]?(?:\d{0,7}\.\d{0,7}|(?<=[ -])\d{1,6}(?![\d.])|(?i:nan|inf)) {0,7}(?<=\n.{%d})" % end
     for end in (38, 46, _Z_ENDS)
 )
 # A number that overflows pushes the end of z into the six columns of the occupancy.
@@ -48,7 +53,10 @@ def read(file: File) -> Frames:
         blocks = (_atom_sites(b"\n" + block) for block, _ in line_blocks(models[index]))
         sites = AtomSites(*map(np.concatenate, zip(*filter(None, blocks), strict=True)))
         check_count(file.name, len(sites.positions), "atoms")
-        return structure(sites, "PDB")
+        molecule = structure(sites, "PDB")
+        if not _ELEMENT.search(models[index]):
+            molecule.notes.append("It has no column of elements, so they were guessed from the atoms' names.")
+        return molecule
 
     return Frames(len(models), read_model)
 
@@ -57,20 +65,31 @@ def _atom_sites(text: bytes) -> AtomSites | None:
     if not (records := _ATOM.findall(text)):
         return None
     _check_columns(text)
+    # gemmi gathers a residue's atoms, such as hydrogens added at the end. New serial numbers keep their order.
+    numbered = [b"ATOM  %5d%b\n" % (index % 100_000, record) for index, record in enumerate(records)]
     with malformed("atom record", RuntimeError):
-        atoms: Any = gemmi.FlatStructure(gemmi.read_pdb_string(b"".join(records) + b"\n"))
+        atoms: Any = gemmi.FlatStructure(gemmi.read_pdb_string(b"".join(numbered)))
     atoms.strings_as_numbers = False
     residues = np.rec.fromarrays([atoms.chain_ids, atoms.resnums, atoms.icodes])
     sites = AtomSites(
         atoms.pos,
-        atoms.element_names,
+        atoms.element_names if _ELEMENT.search(text) else _labels_from_names(atoms, text),
         atoms.residue_names,
         residues.view(f"S{residues.itemsize}", np.ndarray),
         atoms.altlocs.astype(np.uint8).view("S1"),
     )
-    # gemmi gathers a residue's atoms, such as hydrogens that were added at the end. Numbers give their order.
-    numbers, order = np.unique(atoms.serials, return_index=True)
-    return sites.take(order if len(numbers) == len(records) else np.arange(len(records)))
+    return sites.take(atoms.serials.argsort(kind="stable"))
+
+
+def _labels_from_names(atoms: Any, text: bytes) -> np.ndarray:
+    """gemmi takes a name that is not indented for a two-letter element. CHARMM indents none: its CA is carbon."""
+    labels = (
+        atoms.element_names
+        if _INDENTED_NAME.search(text)
+        else np.strings.lstrip(atoms.atom_names, b"0123456789").astype("S1")
+    )
+    is_ion = atoms.atom_names == np.strings.rstrip(atoms.residue_names, b"+-0123456789")
+    return np.where(is_ion | np.isin(atoms.atom_names, _UNMISTAKABLE), atoms.atom_names, labels)
 
 
 def _check_columns(text: bytes) -> None:
