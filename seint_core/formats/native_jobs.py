@@ -60,6 +60,11 @@ def vtk_to_surface(path: str) -> Arrays:
     if log.GetOutput():
         sys.exit(log.GetOutput())
     surface = whole = reader.GetOutput()
+    if whole.IsA("vtkUnstructuredGrid") and whole.GetNumberOfCells():
+        # The filter would follow a wrong index into memory that is not the file's.
+        corners = vtk_to_numpy(whole.GetCells().GetConnectivityArray())
+        if ((corners < 0) | (corners >= whole.GetNumberOfPoints())).any():
+            sys.exit("A cell names a point that is missing.")
     if not whole.IsA("vtkPolyData") and whole.GetNumberOfCells():
         (boundary := vtkDataSetSurfaceFilter()).SetInputData(whole)
         boundary.Update()
@@ -67,6 +72,8 @@ def vtk_to_surface(path: str) -> Arrays:
     arrays = {
         "points": vtk_to_numpy(surface.GetPoints().GetData()),
         "has_volume": whole.GetMaxSpatialDimension() == 3,
+        "cell_count": whole.GetNumberOfCells(),
+        "line_count": surface.GetNumberOfLines() if surface.IsA("vtkPolyData") else 0,
     }
     for kind in ("Polys", "Strips") if surface.IsA("vtkPolyData") else ():
         cells = getattr(surface, f"Get{kind}")()

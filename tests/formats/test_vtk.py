@@ -67,6 +67,21 @@ def test_points_alone_are_a_cloud(kind):
     assert np.array_equal(read(f"{HEAD}DATASET {kind}\n{points_text(POINTS)}", "a.vtk").vertices, POINTS)
 
 
+def test_text_keeps_its_digits_though_declared_as_float():
+    far = POINTS + 5e6
+    text = f"{HEAD}DATASET POLYDATA\n{points_text(far).replace('double', 'float')}"
+    assert np.array_equal(read(text, "a.vtk").vertices, far)
+
+
+def test_lines_are_noted():
+    text = f"{HEAD}DATASET POLYDATA\n{points_text(POINTS)}LINES 1 4\n3 0 1 2\n"
+    assert read(text, "a.vtk").notes == ("Took the points of 1 line.",)
+    assert "Left out 1 line." in read(text + "POLYGONS 1 4\n3 0 1 2\n", "a.vtk").notes
+
+
+GRID = f"{HEAD}DATASET UNSTRUCTURED_GRID\n{points_text(POINTS)}"
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -74,8 +89,10 @@ def test_points_alone_are_a_cloud(kind):
         ('<VTKFile type="PPolyData"><PPolyData><Piece Source="b.vtp"/></PPolyData></VTKFile>', "PPolyData"),
         (f"{HEAD}DATASET POLYDATA\n{points_text(POINTS)}POLYGONS 1 4\n3 0 1 99\n", "Repair"),
         (f"{HEAD}DATASET POLYDATA\n{points_text(POINTS)[:-50]}", "truncated"),
+        (f"{GRID}CELLS 1 5\n4 0 1 2 {len(POINTS)}\nCELL_TYPES 1\n10\n", "its geometry is absent, damaged"),
+        (f"{GRID}CELLS 1 5\n4 0 1 2 3\n", "types of its cells"),
     ],
-    ids=["image", "other files", "index", "cut"],
+    ids=["image", "other files", "index", "cut", "index in a grid", "cut grid"],
 )
 def test_what_is_no_whole_shape_is_refused_silently(text, cause, capfd):
     assert cause in refusal(text, "a.vtk")

@@ -7,7 +7,7 @@ import numpy as np
 from seint_core.formats.faults import UnreadableError, check_extra, damaged, excerpt, truncated
 from seint_core.formats.meshes.polygons import polygon_mesh, strip_triangles
 from seint_core.formats.native import convert
-from seint_core.formats.records import File, Geometry, check_indices
+from seint_core.formats.records import File, Geometry, check_indices, counted
 from seint_core.formats.text import decode
 from seint_core.limits import check_count, check_memory
 
@@ -16,12 +16,15 @@ _XML = re.compile(rb"""<VTKFile\s[^>]*?(?<!_)type\s*=\s*["'](\w+)""")
 _WITH_POINTS = {b"polydata", b"unstructuredgrid", b"unstructured_grid", b"structured_grid"}
 _IMAGES = {b"structured_points", b"rectilinear_grid", b"imagedata", b"rectilineargrid"}
 _POINT_COUNTS = (rb"\nPOINTS +(\d{1,18})", rb"""NumberOfPoints *= *["'] *(\d{1,18})""")
-_CELL_COUNTS = (rb"\n(?:POLYGONS|CELLS) +(\d{1,18})", rb"""NumberOf(?:Polys|Cells) *= *["'] *(\d{1,18})""")
+_CELL_COUNTS = (
+    rb"\n(?:POLYGONS|CELLS) +(\d{1,18}) +(?!0\b)",
+    rb"""NumberOf(?:Polys|Cells) *= *["'] *(\d{1,18})""",
+)
 
 
 def read(file: File) -> Geometry:
     is_binary = re.search(rb"(?im)^\s*BINARY\s*$|<VTKFile", file.data[:4096]) and file.data[:1] in b"#<"
-    data = file.data if is_binary else decode(file.data).lstrip() + b"\n"
+    data = file.data if is_binary else _as_text(file.data)
     is_xml = _check_kind(data)
     points, cells = (
         sum(map(int, re.findall(forms[is_xml], data))) for forms in (_POINT_COUNTS, _CELL_COUNTS)
@@ -32,10 +35,20 @@ def read(file: File) -> Geometry:
     check_extra("vtk", "vtkmodules")
     arrays = convert("vtk_to_surface", data)
     check_count(file.name, len(arrays["points"]), "points")
+    if cells and not arrays["cell_count"]:
+        raise truncated("the types of its cells are missing")
     mesh = _mesh(file.name, arrays, "XML VTK" if is_xml else "legacy VTK")
+    if lines := int(arrays["line_count"]):
+        fate = "Took the points of" if mesh.faces is None or not len(mesh.faces) else "Left out"
+        mesh.notes.append(f"{fate} {counted(lines, 'line')}.")
     if arrays["has_volume"]:
         mesh.notes.append("It is a mesh of a volume; this is its boundary.")
     return mesh
+
+
+def _as_text(data: bytes) -> bytes:
+    """Writers declare "float" whatever digits they give, and VTK would round map coordinates to that."""
+    return re.sub(rb"(?i)(\nPOINTS +\d+ +)float\b", rb"\1double", decode(data).lstrip(), count=1) + b"\n"
 
 
 def _check_kind(data: bytes) -> bool:

@@ -66,4 +66,5 @@ def _apply_units(scan: Geometry, across: float | None, up: float | None) -> None
     factors = np.array([across, across, up or across]) / METRES[scan.units]
     if (factors != 1).any():
         scan.vertices *= factors
-        scan.notes.append(f"Its coordinates were converted to one unit, the international {scan.units}.")
+        name = "international foot" if scan.units == "foot" else "metre"
+        scan.notes.append(f"Its coordinates were converted to one unit, the {name}.")
