@@ -70,3 +70,8 @@ def test_numbers_can_be_names_and_labels():
 def test_doubt_is_a_message(names, data, cause):
     with pytest.raises(sc.ShapeError, match=cause):
         table_labels(names, data)
+
+
+def test_a_gzipped_file_may_be_named_with_both_one_or_none_of_its_endings():
+    names = ["a.ply.gz", "b.ply.gz", "c.PLY.GZ"]
+    assert table_labels(names, b"a.ply.gz,one\nb.ply,two\nc,three") == ("one", "two", "three")

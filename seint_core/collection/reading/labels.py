@@ -110,7 +110,9 @@ def _by_short_name(names: Sequence[str]) -> dict[str, dict[str, list[int]]]:
         for whole in {name, file}:
             parts = _plain(whole).split("/")
             endings = {"/".join(parts[start:]) for start in range(len(parts))}
-            bare = {posixpath.splitext(ending)[0] for ending in endings if whole == file}
+            endings |= {ending.removesuffix(".gz") for ending in endings}
+            unpacked = (ending for ending in endings if not ending.endswith(".gz"))
+            bare = {posixpath.splitext(ending)[0] for ending in unpacked if whole == file}
             # A spreadsheet drops the zeros from 007.
             for short in endings | bare | {str(int(stem)) for stem in bare if stem.isdecimal()}:
                 found[short][whole].append(index)
