@@ -6,6 +6,7 @@ from numbers import Integral, Real
 
 # Estimates of memory multiply a few whole-number options, and must fit in a float.
 MAX_INTEGER = 10**100
+MAX_SCALE = 1e100
 
 
 class SeintError(ValueError):
@@ -40,3 +41,10 @@ def check_integer(name: str, value: object, least: int) -> None:
 def check_positive(name: str, value: object) -> None:
     if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < math.inf:
         raise OptionError(f"{name} must be a finite number above zero, not {value!r}.")
+
+
+def check_scale(name: str, value: float) -> None:
+    """For an option whose square and inverse must fit in a float."""
+    check_positive(name, value)
+    if not 1 / MAX_SCALE <= value <= MAX_SCALE:
+        raise OptionError(f"{name} must lie between {1 / MAX_SCALE:g} and {MAX_SCALE:g}, not {value:g}.")

@@ -23,6 +23,8 @@ JOBS = {
     "geodesics": lambda: sc.distance(GEAR, MUG, samples=10**6, ground="geodesic"),
     "loss": lambda: sc.loss_and_gradient(np.arange(4e6)[:, None], ROWS[0, :9, None]),
     "baseline": lambda: baselines.distance("gromov-wasserstein", GEAR, MUG, samples=300_000),
+    "exact matching": lambda: baselines.wasserstein(GEAR, MUG, count=10**10),
+    "frames": lambda: sc.gallery.gallop(10**9),
     "beyond floats": lambda: sc.distance(GEAR, MUG, samples=10**400),
 }
 

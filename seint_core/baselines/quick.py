@@ -3,7 +3,8 @@
 import numpy as np
 
 from seint_core.baselines import pose_bound, sliced
-from seint_core.baselines.cloud import Cloud, as_they_stand
+from seint_core.baselines.cloud import Cloud, as_they_stand, check_table
+from seint_core.errors import check_integer
 from seint_core.shapes import Shape
 
 # Exact transport takes cubic time; this many points keep it to a few milliseconds.
@@ -33,8 +34,10 @@ def chamfer(a: Shape, b: Shape) -> float:
 
 
 def _picked(a: Shape, b: Shape, count: int) -> list[Cloud]:
+    check_integer("count", count, 1)
     if a.weights is None and b.weights is None and len(a.vertices) == len(b.vertices):
         count = min(count, len(a.vertices))
+    check_table(count, count)
     # An even stride would beat against any period in the order of the points.
     levels = (np.arange(count) + np.random.default_rng(0).uniform(0.01, 0.99, count)) / count
     return [Cloud(c.points[c.masses.cumsum().searchsorted(levels)]) for c in as_they_stand([a, b])]

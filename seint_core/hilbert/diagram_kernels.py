@@ -9,10 +9,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from seint_core.errors import ShapeError, check_integer, check_positive
+from seint_core.errors import ShapeError, check_integer, check_scale
 from seint_core.hilbert import hilbert_sinkhorn_matrix
 from seint_core.hilbert.diagram_sums import WeightedPoints, gaussian_sums, on_one_support
-from seint_core.hilbert.estimators import Kernel
+from seint_core.hilbert.estimators import Kernel, raised
 from seint_core.hilbert.options import Options
 from seint_core.limits import check_memory
 from seint_core.topology import Diagram
@@ -44,7 +44,9 @@ class DiagramKernel(Kernel):
         from scipy.spatial.distance import pdist
 
         for name in {"time", "bandwidth", "power"} & vars(self).keys():
-            check_positive(name, getattr(self, name))
+            check_scale(name, getattr(self, name))
+        if self.weight_scale is not None:
+            check_scale("weight_scale", self.weight_scale)
         lasting = [diagram for diagram in samples if diagram.persistence.any()] or [Diagram.of([[0, 1]])]
         largest = float(np.median([diagram.persistence.max() for diagram in lasting]))
         self.scale_ = largest if self.weight_scale is None else self.weight_scale
@@ -151,7 +153,7 @@ class PWG(DiagramKernel):
         else:
             norms = np.add.outer(*([self._squared_norm(one) for one in side] for side in (rows, columns)))
         squares = norms - 2 * products
-        return np.where(squares > 1e-13 * norms, squares, 0) ** self.power
+        return raised(np.where(squares > 1e-13 * norms, squares, 0), self.power)
 
     def _squared_norm(self, measure: WeightedPoints) -> float:
         return gaussian_sums([measure], None, self.bandwidth)[0, 0]
@@ -175,7 +177,7 @@ class _TransportKernel(DiagramKernel):
         if len(support) <= _SHARED_POINTS:
             measures, options["support"] = table.toarray(), support
         others = None if second is None else measures[len(first) :]
-        return hilbert_sinkhorn_matrix(measures[: len(first)], others, **options).clip(0) ** self.power
+        return raised(hilbert_sinkhorn_matrix(measures[: len(first)], others, **options), self.power)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -13,6 +13,8 @@ WeightedPoints: TypeAlias = tuple[np.ndarray, np.ndarray]
 _BLOCK = 2**17
 # Beyond this the exponential underflows, which is slow and changes nothing.
 _FAR = 200.0
+# A bandwidth far above the usual distance between points, which callers scale to 1.
+_WIDE = 100.0
 _VISITS_A_PAIR = 10
 
 
@@ -42,9 +44,12 @@ def gaussian_sums(
     points, others = points / bandwidth, others / bandwidth
     sums = np.zeros((len(first), other_weights.shape[0]))
 
+    # The 1 that every value is near cancels against the mirror image's, and would take the digits with it.
+    exp = np.expm1 if mirror and bandwidth > _WIDE else np.exp
+
     def gaussian(near: np.ndarray, far: np.ndarray) -> np.ndarray:
         exponents = cdist(near, far, "sqeuclidean")
-        return np.exp(np.negative(exponents.clip(None, _FAR, out=exponents), out=exponents), out=exponents)
+        return exp(np.negative(exponents.clip(None, _FAR, out=exponents), out=exponents), out=exponents)
 
     def fill(row: int) -> None:
         mine = slice(*weights.indptr[row : row + 2])

@@ -11,11 +11,19 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from seint_core.errors import ShapeError, check_choice, check_positive
+from seint_core.errors import MAX_SCALE, OptionError, ShapeError, check_choice, check_scale
 from seint_core.hilbert import default_bandwidth, hilbert_sinkhorn_matrix
 from seint_core.hilbert.images import checked_images, image_measures
 from seint_core.hilbert.options import Options
 from seint_core.limits import check_memory
+
+
+def raised(values: np.ndarray, power: float) -> np.ndarray:
+    """Values that are not above zero give zero. An underflow would make distinct samples look equal."""
+    values = values.clip(0)
+    if power > 1 and (power * np.abs(np.log(values[values > 0])) > 3 * np.log(MAX_SCALE)).any():
+        raise OptionError(f"power={power:g} takes these values beyond the range of floats. Use a lower one.")
+    return values**power
 
 
 class Kernel(TransformerMixin, BaseEstimator):
@@ -57,7 +65,7 @@ class Kernel(TransformerMixin, BaseEstimator):
     def gram(self, values: np.ndarray, training: np.ndarray, width: float | None = None) -> np.ndarray:
         """The kernel from `pairwise` values, given those between the `training` samples."""
         width = self.width if width is None else width
-        check_positive("width", width)
+        check_scale("width", width)
         apart = training[np.triu(training > 0, 1)]
         return np.exp(values * (-1 / (width * (np.median(apart) if len(apart) else 1.0))))
 
@@ -105,7 +113,7 @@ class ImageKernel(Kernel):
 
     def _calibrate(self, samples: np.ndarray) -> None:
         check_choice("method", self.method, ("hilbert", "sinkhorn", "rbf"))
-        check_positive("power", self.power)
+        check_scale("power", self.power)
         self.bandwidth_ = self.bandwidth
         if self.method == "hilbert" and self.bandwidth is None:
             grid, weights = image_measures(samples)
@@ -136,4 +144,4 @@ class ImageKernel(Kernel):
             max_iterations=self.max_iterations,
             backend=self.backend,
         )
-        return divergences.clip(0) ** self.power
+        return raised(divergences, self.power)

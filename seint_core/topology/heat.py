@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from seint_core.errors import OptionError, check_positive
+from seint_core.errors import OptionError, check_scale
 from seint_core.inputs import ShapeLike, as_shape
 from seint_core.shapes import Shape
 from seint_core.topology import persistence
@@ -18,6 +18,8 @@ TIME = 0.02
 SHORTEST_TIME = 0.002
 # Modes that have decayed by more than exp(−_DECAY) are left out.
 _DECAY = 7.0
+# Longer times take the modes of this one: with fewer, the solver would work on a matrix that is nearly singular.
+_LONGEST_SOLVED_TIME = 1.0
 _DENSE_VERTICES = 400
 
 
@@ -64,14 +66,14 @@ def heat_signature(shape: ShapeLike, *, time: float = TIME) -> HeatSignature:
         shape: A mesh, a cloud or an outline. Weights are not used, except that a cloud's zeros are left out.
         time: In units of the area. Short times show small bumps, long ones whole limbs.
     """
-    check_positive("time", time)
+    check_scale("time", time)
     if time < SHORTEST_TIME:
         raise OptionError(f"time must be at least {SHORTEST_TIME:g} of the shape's area, not {time:g}.")
     body = conductor(as_shape(shape))
-    values = np.empty(len(body.masses))
+    values, fastest = np.empty(len(body.masses)), _DECAY / min(time, _LONGEST_SOLVED_TIME)
     for piece in np.unique(body.pieces):
         inside = np.flatnonzero(body.pieces == piece)
-        rates, modes = _modes(body.stiffness[inside][:, inside], body.masses[inside], _DECAY / time)
+        rates, modes = _modes(body.stiffness[inside][:, inside], body.masses[inside], fastest)
         decays = np.append(0, rates[1:].clip(0) * time)
         # Fading the last modes out keeps a cut between equal rates from breaking the shape's symmetry.
         values[inside] = modes**2 @ (np.exp(-decays) * (_DECAY - decays).clip(0, 1))

@@ -117,3 +117,26 @@ def test_mistakes_are_explained(diagrams):
     for wrong, cause in ([], "list"), (diagrams[2], "Diagram 0"), ([[[0, 1]], [[1, 0]]], "Diagram 1"):
         with pytest.raises(ShapeError, match=cause):
             PSK().fit(wrong)
+
+
+@pytest.mark.parametrize("time", [1e8, 1e14, 1e20, 1e100])
+def test_after_a_long_time_pss_is_the_product_of_total_persistences(time, diagrams):
+    totals = np.array([np.diff(diagram).sum() for diagram in diagrams])
+    expected = np.outer(totals, totals) / (totals**2).mean()
+    assert PSS(time=time).fit_transform(diagrams) == pytest.approx(expected, rel=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "value"),
+    [
+        (PSS, "time", 1e300),
+        (PWG, "bandwidth", 1e-320),
+        (PWG, "weight_scale", 1e300),
+        (PSR, "width", 1e-320),
+        (PWG, "power", 1e8),
+        (PSK, "power", 1e4),
+    ],
+)
+def test_an_option_that_leaves_the_range_of_floats_is_refused(kind, name, value, diagrams):
+    with pytest.raises(OptionError, match=name):
+        kind(**{name: value}).fit_transform(diagrams)

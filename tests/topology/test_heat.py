@@ -120,3 +120,8 @@ def test_the_fewest_points_and_arrays_on_any_backend(xp):
 def test_a_bad_time_is_refused(time):
     with pytest.raises(OptionError, match="time must"):
         heat_signature(gallery.get("star"), time=time)
+
+
+@pytest.mark.parametrize("time", [3, 1e14, 1e100])
+def test_after_a_long_time_the_heat_has_settled(time):
+    assert heat_signature(gallery.get("gear"), time=time).values == pytest.approx(1)

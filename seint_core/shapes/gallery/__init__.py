@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from seint_core.errors import check_choice, check_integer
+from seint_core.limits import check_memory
 from seint_core.shapes.gallery import outlines, parts, runner, sweeps
 from seint_core.shapes.gallery.modelling import Mesh
 from seint_core.shapes.shape import Shape
@@ -51,6 +52,7 @@ def get(name: str) -> Shape:
 def gallop(frames: int = 24) -> list[Shape]:
     """One stride of the runner, evenly spaced in time, so that the last frame leads into the first."""
     check_integer("frames", frames, 1)
+    check_memory(frames * sum(array.nbytes for array in _build("runner")), "Use fewer frames.")
     return [Shape(*runner.runner(frame / frames), name=f"runner {frame + 1}") for frame in range(frames)]
 
 
