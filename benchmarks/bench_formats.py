@@ -1,5 +1,6 @@
-"""Reading each format at three sizes, beside trimesh; and how fast a file past a limit is refused."""
+"""Reading each format at three sizes, beside its usual reader; and how fast a file past a limit is refused."""
 
+import gzip
 import importlib.util
 import io
 import re
@@ -17,14 +18,11 @@ import trimesh
 from PIL import Image
 
 import seint_core as sc
+from benchmarks import format_peers as peers
 from benchmarks.harness import in_fresh_process, median_seconds, table
 
 SIZES = (10_000, 100_000, 1_000_000)
 CYLINDER = Path(__file__).parents[1] / "tests/fixtures/files/written/cylinder_opencascade.stp"
-# trimesh has no reader for the others, or needs packages that we do not depend on.
-PEER_READS = {"stl", "obj", "ply", "off", "glb", "gltf", "xyz"}
-if importlib.util.find_spec("lxml") and importlib.util.find_spec("networkx"):
-    PEER_READS.add("3mf")
 
 
 def torus(faces):
@@ -95,6 +93,13 @@ def las(count, compress):
     return saved(scan.write, do_compress=compress)
 
 
+def ptx(count):
+    header = (
+        f"{count // 100}\n100\n0 0 0\n" + rows("%d %d %d\n", np.eye(3)) + rows("%d %d %d %d\n", np.eye(4))
+    )
+    return header + rows("%.6f %.6f %.6f 0.5 10 20 30\n", cloud(count))
+
+
 def step(count):
     """Copies of a cylinder that is meshed into 500 triangles, each a product of its own."""
     head, body, tail = re.split(r"(?<=DATA;)|(?=ENDSEC;\s*END-ISO)", CYLINDER.read_text())
@@ -127,9 +132,13 @@ WRITERS = {
     "mesh.glb": lambda count: torus(count).export(file_type="glb"),
     "mesh.gltf": lambda count: torus(count).export(file_type="gltf", embed_buffers=True)["model.gltf"],
     "mesh.3mf": three_mf,
+    "mesh.ply.gz": lambda count: gzip.compress(torus(count).export(file_type="ply")),
+    "draco.gltf": lambda count: peers.write_draco(torus(count)),
+    "mesh.dae": lambda count: torus(count).export(file_type="dae"),
     "cloud.ply": lambda count: trimesh.PointCloud(cloud(count)).export(file_type="ply"),
     "cloud.xyz": lambda count: rows("%.6f %.6f %.6f\n", cloud(count)),
     "cloud.pts": lambda count: f"{count}\n" + rows("%.6f %.6f %.6f -812 10 20 30\n", cloud(count)),
+    "scan.ptx": ptx,
     "cloud.csv": lambda count: "x,y,z\n" + rows("%.6f,%.6f,%.6f\n", cloud(count)),
     "ascii.pcd": lambda count: pcd(count, "ascii"),
     "binary.pcd": lambda count: pcd(count, "binary"),
@@ -145,6 +154,13 @@ WRITERS = {
 }
 if importlib.util.find_spec("laspy"):
     WRITERS |= {"scan.las": lambda count: las(count, False), "scan.laz": lambda count: las(count, True)}
+if importlib.util.find_spec("vtkmodules"):
+    WRITERS |= {
+        name: lambda count, name=name: peers.write_vtk(torus(count), name)
+        for name in ("mesh.vtk", "mesh.vtp")
+    }
+if importlib.util.find_spec("e57") and importlib.util.find_spec("pye57"):
+    WRITERS["scan.e57"] = lambda count: peers.write_e57(cloud(count))
 if importlib.util.find_spec("cascadio"):
     WRITERS["solids.step"] = step
 
@@ -152,7 +168,7 @@ if importlib.util.find_spec("cascadio"):
 def resident_growth(function):
     """Peak megabytes of the process, sampled: tracemalloc does not see Arrow's or gemmi's memory.
 
-    The process that converts a STEP or LAZ file is not counted.
+    The process that converts a STEP, LAZ, E57, VTK or Draco file is not counted.
     """
     process, finished = psutil.Process(), threading.Event()
     readings = [process.memory_info().rss]
@@ -174,14 +190,14 @@ def resident_growth(function):
 def measure(paths):
     sc.load(paths[0])
     megabytes = [f"{resident_growth(lambda path=path: sc.load(path)):.0f}" for path in paths[1:]]
-    has_peer = paths[0].suffix[1:] in PEER_READS and not paths[0].name.endswith("atoms.xyz")
+    peer, read = peers.usual_reader(paths[0]) or ("–", None)
     times = []
     for path in paths:
         ours = f"{1000 * median_seconds(lambda path=path: sc.load(path), 0.3):.1f}"
-        theirs = median_seconds(lambda path=path: trimesh.load(path), 0.3) if has_peer else None
+        theirs = median_seconds(lambda path=path: read(path), 0.3) if read else None
         times.append(ours if theirs is None else f"{ours} ({1000 * theirs:.1f})")
     skipped = ["–"] * (len(SIZES) - len(paths))
-    return [*times, *skipped, *megabytes, *skipped]
+    return [peer, *times, *skipped, *megabytes, *skipped]
 
 
 def reading_rows():
@@ -217,6 +233,7 @@ def refusal_rows():
         "faces.ply": f"ply\nformat binary_little_endian 1.0\nelement face {billion}\nend_header\n".encode(),
         "faces.off": f"OFF\n3 {billion} 0\n".encode(),
         "zeros.zip": zipped(dict.fromkeys([f"{index}.stl" for index in range(33)], bytes(2**26))),
+        "zeros.ply.gz": gzip.compress(bytes(2**29), 1),
         "entries.zip": zipped(dict.fromkeys(map(str, range(100_000)), b"")),
     }
     for name, data in files.items():
@@ -224,6 +241,11 @@ def refusal_rows():
 
 
 def run(data):
-    header = ["file", *(f"ms at {size:,}" for size in SIZES), *(f"MB at {size:,}" for size in SIZES[1:])]
-    table("Reading, by faces or points (trimesh.load in brackets)", header, reading_rows())
+    header = [
+        "file",
+        "usual reader",
+        *(f"ms at {size:,}" for size in SIZES),
+        *(f"MB at {size:,}" for size in SIZES[1:]),
+    ]
+    table("Reading, by faces or points (the usual reader in brackets)", header, reading_rows())
     table("Refusals, with 256 MB to spare", ["ms", "message"], refusal_rows())
