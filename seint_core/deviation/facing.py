@@ -40,7 +40,7 @@ class Unmatched(NamedTuple):
     def of(cls, distance: SurfaceDistance, is_unmatched: np.ndarray, gap: float) -> "Unmatched":
         own = distance.own
         points = own.probes.points[own.witnesses[is_unmatched[own.witnesses]]]
-        first, voxel = voxels(points, max(_SPACING, gap / distance.size / 3))
+        first, voxel = voxels(points, max(_SPACING, gap / distance.size / 2))
         points, masses = points[first], np.bincount(voxel, minlength=len(first))
         there = transform_points(distance.onto, points)
         nearest = distance.other.nearest(there)

@@ -45,7 +45,7 @@ def _scatter(distance: SurfaceDistance) -> float:
     if not own.noise:
         return 0.0
     most = _MAX_NOISE_RATIO * np.hypot(own.noise * distance.size, distance.other.noise * distance.other_size)
-    points = thinned(own.vertices, 8192)
+    points = thinned(own.vertices, 6000)
     there, nearest = distance.nearest(points)
     apart = nearest.distances * distance.other_size
     over = ~nearest.past_border & (apart < _SIGMAS * _MAX_TAIL * most)

@@ -58,7 +58,7 @@ class Fit:
         distances, resolutions: (n,). A point coincides if it is within its resolution.
         unseen: (n,) whether it lies past the border of a partial scan.
         split: How many of the points are B's.
-        between_views: Whether both shapes are partial scans, so that neither need lie wholly on the other.
+        views: Whether A and B are partial scans.
         largest: The largest deviation, the better way round: small if one shape is a part of the other.
         gap: What a scan's sampling leaves between its points.
     """
@@ -69,10 +69,15 @@ class Fit:
     resolutions: np.ndarray
     unseen: np.ndarray
     split: int
-    between_views: bool
+    views: tuple[bool, bool]
     largest: float
     gap: float
     origin: Origin = Origin.SEARCH
+
+    @property
+    def between_views(self) -> bool:
+        """Whether neither shape need lie wholly on the other."""
+        return all(self.views)
 
     @cached_property
     def coincides(self) -> np.ndarray:
@@ -122,9 +127,9 @@ def fits_of(icp: Icp, poses: np.ndarray, scaled: bool, blur: float = BASE_RESOLU
     pairs, split = icp.correspondences(poses), len(icp.b_points)
     resolutions = blur + icp.noise(poses) + pairs.coarseness
     largest = np.minimum(pairs.distances[:, :split].max(axis=1), pairs.distances[:, split:].max(axis=1))
-    views, unseen_points = icp.a.is_partial and icp.b.is_partial, pairs.unseen
+    views, unseen_points = (icp.a.is_partial, icp.b.is_partial), pairs.unseen
     gap = max(icp.a.gap, icp.b.gap * float(scales(poses[0])))
-    if views:
+    if all(views):
         unseen_points = unseen_points | icp.are_edge_on(poses, pairs)
     return [
         Fit(pose, Kind(scaled, bool(mirrored)), distances, resolution, unseen, split, views, float(most), gap)
@@ -142,7 +147,13 @@ def rough_scores(icp: Icp, poses: np.ndarray, blur: float) -> np.ndarray:
 def lead(fit: Fit, rival: Fit) -> int:
     """1 if `fit` scores higher than sampling explains, -1 if `rival` does, and 0 for a tie."""
     gains = fit.votes - rival.votes
-    # Both are measured at the same points, so only those that they disagree on are in doubt.
+    # A view's own points come first. Which part of a whole shape it covers says little of the pose.
+    own = {(True, False): gains[fit.split :], (False, True): gains[: fit.split]}.get(fit.views)
+    return (0 if own is None else _sign_of_mean(own)) or _sign_of_mean(gains)
+
+
+def _sign_of_mean(gains: np.ndarray) -> int:
+    # Both poses are measured at the same points, so only those that they disagree on are in doubt.
     error = 2 * gains.std() / np.sqrt(len(gains)) + 1 / len(gains)
     return int(gains.mean() > error) - int(gains.mean() < -error)
 

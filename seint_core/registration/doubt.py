@@ -114,8 +114,8 @@ def _is_symmetry(surface: Surface, motion: np.ndarray) -> bool:
 
 def relief(icp: Icp, fit: Fit) -> float:
     """The share of the overlap that lies off its three largest planes."""
-    points = icp.b_points[fit.coincides[: fit.split]]
-    normals = icp.b.normals_at(fit.split)[fit.coincides[: fit.split]]
+    coincides = fit.coincides[: min(fit.split, 2 * _FEW)]
+    points, normals = icp.b.points(len(coincides))[coincides], icp.b.normals_at(len(coincides))[coincides]
     count, within = len(points), 2 * np.median(fit.resolutions) / scales(fit.pose)
     for _ in range(3):
         if not len(points):

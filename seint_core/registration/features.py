@@ -21,14 +21,15 @@ from seint_core.surfaces.arrays import (
     voxels,
 )
 
-# In RMS radii of the smaller shape.
-VOXEL = 1 / 14
+# In RMS radii of the smaller shape. The first is quick, and the second finds a narrower overlap.
+VOXELS = 1 / 11, 1 / 17
 _MAX_KEYPOINTS = 4000
 _NORMAL_NEIGHBOURS = 12
 _NEIGHBOURS = 36
 _BINS = 8
-_MATCHES = 1000
+_MATCHES = 800
 _SEEDS = 48
+_SEED_SPACING = 0.2
 _CONSENSUS = 20
 
 
@@ -41,7 +42,7 @@ class Keypoints(NamedTuple):
 
 def keypoints(surface: Surface, voxel: float) -> Keypoints:
     dense = thinned(
-        surface.discs.centres if isinstance(surface, ScanCloud) else surface.probes.points, 50_000
+        surface.discs.centres if isinstance(surface, ScanCloud) else surface.probes.points, 30_000
     )
     points = group_means(dense, voxels(dense, voxel)[1])
     distances, around = neighbours(tree_of(points), points, min(_NEIGHBOURS + 1, len(points)))
@@ -81,9 +82,9 @@ def _neighbours_mean(values: np.ndarray, around: np.ndarray) -> np.ndarray:
     return csr_array((weights, around.ravel(), np.arange(count + 1) * width), shape=(count, count)) @ values
 
 
-def voxel_for(scale: float) -> float:
+def voxel_for(size: float, scale: float) -> float:
     """In A's frame: fine enough for the smaller shape, if the larger then has no more than a few thousand."""
-    return max(VOXEL * min(1, scale), VOXEL * max(1, scale) / 2)
+    return size * max(min(1, scale), max(1, scale) / 2)
 
 
 def by_features(a: Keypoints, b: Keypoints, voxel: float, scales: np.ndarray) -> np.ndarray:
@@ -131,7 +132,7 @@ def _consensus_poses(
     support = links @ links.sum(axis=1)
     # Seeds are spread over B, or all would come from the one patch that looks most alike.
     order = np.argsort(-support)
-    seeds = order[np.sort(np.unique(voxels(moving[order], 3 * VOXEL)[1], return_index=True)[1])[:_SEEDS]]
+    seeds = order[np.sort(np.unique(voxels(moving[order], _SEED_SPACING)[1], return_index=True)[1])[:_SEEDS]]
     shared = links[seeds] * (links[seeds] @ links)
     # Among the best partners, the count is taken again, without the chance ones.
     wide = np.argsort(-shared, axis=1)[:, : 2 * _CONSENSUS]

@@ -47,7 +47,10 @@ class Funnel:
         self.a, self.b, self._scale, self._faceted = a, b, scale, faceted
         self.best: dict[Kind, Fit] = {}
         self.tried: list[Fit] = []
-        self.scorer = Icp.on(a, b, _SCORED, faceted=faceted)
+        # Between two views, a wrong pose is wrong over much of the overlap, and fewer points show it.
+        self.scorer = Icp.on(
+            a, b, _SCORED // 2 if a.is_partial and b.is_partial else _SCORED, faceted=faceted
+        )
         self._screened: dict[Fit, Fit] = {}
 
     @property
@@ -85,9 +88,9 @@ class Funnel:
         poses = self.distinct(poses, rough_scores(more, poses, ROUGH), 3 * FINALISTS)
         poses = more.refine(poses, np.full(3, NEAR), scaling=scaled)
         poses = self.distinct(poses, rough_scores(self.icp(512, rough=True), poses, NEAR), FINALISTS)
-        self.finish(self._unseen(poses, scaled), scaled, NEAR)
+        self.finish(self._untried(poses, scaled), scaled, NEAR)
 
-    def _unseen(self, poses: np.ndarray, scaled: bool) -> np.ndarray:
+    def _untried(self, poses: np.ndarray, scaled: bool) -> np.ndarray:
         """Without those that have already been through the last stage."""
         for fit in self.tried:
             if fit.kind.scaled == scaled:
@@ -103,7 +106,7 @@ class Funnel:
             # A scale that moves no point out of the resolution is none.
             least = (BASE_RESOLUTION + self.scorer.noise(poses)[:, 0] / 3) / 3
             is_rigid = np.abs(np.log(scales(poses) / self._scale)) < least
-            self._screen_and_polish(self._unseen(with_scale(poses[is_rigid], self._scale), False), False)
+            self._screen_and_polish(with_scale(poses[is_rigid], self._scale), False)
             poses = poses[~is_rigid]
         self._screen_and_polish(poses, scaled)
 
@@ -130,7 +133,7 @@ class Funnel:
         reaches: np.ndarray = POLISH,
     ) -> np.ndarray:
         # Noise averages out over many points. Exact surfaces need few.
-        count = 768 if self.a.is_scan or self.b.is_scan else 384
+        count = 640 if self.a.is_scan or self.b.is_scan else 384
         icp = Icp.on(self.a, self.b, count, details, faceted=self._faceted).near(pose, 4 * reaches[0])
         return icp.refine(pose[None], reaches, scaling=scaling)[0]
 

@@ -65,18 +65,19 @@ class PoseSearch:
         doubt = MAX_SIZE_RATIO if self._has_view else _SIZE_DOUBT
         may_be_rigid = 1 / doubt < self.scale < doubt
         scalings = (False, True) if may_be_rigid else (True,)
+        by_features = [partial(self._try_features, size=size) for size in features.VOXELS]
         self._try_as_filed()
         for scaled in scalings:
             if not self._is_settled():
                 self.try_copies(scaled)
         for scaled in scalings:
-            for step in self._try_features, self._try_all_round, self._try_symmetries, self._try_slides:
+            for step in *by_features, self._try_all_round, self._try_symmetries, self._try_slides:
                 if not self._is_settled():
                     step(scaled)
             if self._leader.nearness > _MOSTLY:
                 break
         # A scan on the wrong side of a thin wall misses only along the rim, which passes for noise.
-        if self._has_view or not self._is_settled():
+        if not self._is_settled() or (self._has_view and relief(self.funnel.scorer, self._leader) < _CURVED):
             self._try_shifts()
         if self._leader.kind.scaled or not self._is_settled():
             self._try_other_scaling()
@@ -150,18 +151,18 @@ class PoseSearch:
         promising = scores > MIN_COINCIDENCE
         funnel.finish(funnel.distinct(poses[promising], scores[promising], 3, FINE), scaled, NEAR / 2)
 
-    def _try_features(self, scaled: bool) -> None:
+    def _try_features(self, scaled: bool, size: float) -> None:
         a, b, funnel = self.a, self.b, self.funnel
         if not self._has_view or a.shape.dimension < 3:
             return
         scale = 1.0 if scaled else self.scale
-        voxel = features.voxel_for(scale)
+        voxel = features.voxel_for(size, scale)
         described = thread_map(
             lambda side: features.keypoints(*side), [(a, voxel), (b, voxel / scale)], thread_count(1e8)
         )
         poses = features.by_features(*described, voxel, _VIEW_SCALES if scaled else np.array([scale]))[:48]
         poses = funnel.distinct(poses, np.ones(len(poses)), FINALISTS, 2 * voxel)
-        poses = funnel.icp(64).refine(poses, np.geomspace(voxel, voxel / 3, 3), scaling=scaled)
+        poses = funnel.icp(48).refine(poses, np.geomspace(voxel, voxel / 3, 3), scaling=scaled)
         scores = rough_scores(funnel.icp(128), poses, voxel / 3)
         funnel.finish(funnel.distinct(poses, scores, 3), scaled, voxel / 3)
 

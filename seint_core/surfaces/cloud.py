@@ -82,6 +82,7 @@ class ScanCloud(Cloud):
             first, voxel = voxels(centres, spacing / self.radius)
             core, centres = core[first], group_means(centres, voxel)
         self.discs = Discs(centres, is_curve)
+        self._is_thinned = bool(spacing)
         self.witnesses, self._witness_tree = core, self.discs.tree
 
     def _sampling_weights(self) -> np.ndarray:
@@ -101,16 +102,18 @@ class ScanCloud(Cloud):
         return nearest
 
     def normals_at(self, count: int) -> np.ndarray:
-        points = self.points(count)
-        return (
-            np.zeros_like(points)
-            if self.discs.is_curve
-            else self.discs.patches(self.discs.locate(points)).axes
-        )
+        axes = self.discs.patches(self._sample_discs[:count]).axes
+        return np.zeros_like(axes) if self.discs.is_curve else axes
+
+    @cached_property
+    def _sample_discs(self) -> np.ndarray:
+        if not self._is_thinned:
+            return np.searchsorted(self.witnesses, self.sample)
+        return self.discs.locate(self.vertices[self.sample])
 
     @cached_property
     def noise(self) -> float:
-        points = self.points(512)
+        points = self.points(384)
         heights = self.discs.nearest(points, neighbours(self.discs.tree, points, [2])[1]).distances
         # Gaussian noise leaves a third within 0.43 deviations. On a thin wall, up to half meet the wrong side.
         return float(np.quantile(heights, 1 / 3)) / 0.43
@@ -118,7 +121,7 @@ class ScanCloud(Cloud):
     @cached_property
     def misfit(self) -> float:
         """How far from their neighbours' discs the worst twentieth of its points are. On a sparse scan, that is far."""
-        points = self.points(512)
+        points = self.points(256)
         around = neighbours(self.discs.tree, points, list(range(2, min(8, len(self.discs.centres)))))[1]
         return float(np.quantile(self.discs.nearest(points, around).distances, 0.95))
 

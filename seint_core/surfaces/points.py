@@ -1,5 +1,7 @@
 """A cloud's distinct points, and what their arrangement says of it: is it a scan, a molecule, a crystal?"""
 
+import itertools
+
 import numpy as np
 
 from seint_core.parallel import cached_property
@@ -56,13 +58,16 @@ class DistinctPoints:
         far = 2 * np.quantile(self._neighbours(512, [11])[0], 0.8)
         # Most points have their company beside them in memory, and need no search.
         company = np.zeros(len(self.points), dtype=np.int8)
-        for step in range(1, _COMPANY + 1):
+        for step in range(1, _COMPANY + 2):
             offsets = self.points[step:] - self.points[:-step]
             near = dots(offsets, offsets) <= far**2
             company[step:] += near
             company[:-step] += near
         unsure = company < _COMPANY
-        isolated[unsure] = neighbours(self._tree, self.points[unsure], [_COMPANY + 1])[0][:, 0] > far
+        isolated[unsure] = (
+            neighbours(self._tree, self.points[unsure], [_COMPANY + 1], distance_upper_bound=far)[0][:, 0]
+            > far
+        )
         return isolated | self.repeated
 
     @cached_property
@@ -88,8 +93,10 @@ class DistinctPoints:
         # Four times the neighbours reach 4^(1/d) times as far in d dimensions. Noise blurs the near ones.
         ranks = [2, 8, 32] if dimension == 2 else [8, 32]
         ranks += [rank for rank in (128, 512) if 50 * rank <= len(self.points)]
-        reaches = np.median(self._neighbours(128, [rank + 1 for rank in ranks])[0], axis=0)
-        is_thin = (reaches[1:] / reaches[:-1]).max() > 4 ** (1 / (dimension - 0.4))
+        steps = (self._neighbours(128, [near + 1, far + 1])[0] for near, far in itertools.pairwise(ranks))
+        is_thin = any(
+            np.divide(*np.median(reaches, axis=0)[::-1]) > 4 ** (1 / (dimension - 0.4)) for reaches in steps
+        )
         if not is_thin and dimension == 3:
             # On a chunky part, a sparse scan's faces are too close for that, but six neighbours often lie flat.
             thickness, width, _ = spread(self._neighbours(1024, 6)[1]).deviations.T
