@@ -5,8 +5,12 @@ from typing import Any
 import numpy as np
 
 from seint_core.surfaces.arrays import cross, lengths, smallest, thinned, unit
+from seint_core.surfaces.slivers import without_fans
 
 _TRIANGLES_TRIED = 8
+# libigl splits a box by the triangles' order along its longest side. Round an extrusion, that order is mere
+# rounding unless each axis leans towards the next. A distance is then too long by a billionth at most.
+_LEAN = np.eye(3) + 4e-5 * np.roll(np.eye(3), 1, axis=0)
 
 
 class TriangleTree:
@@ -14,8 +18,9 @@ class TriangleTree:
         import igl
 
         self._given = vertices, faces
-        self._turn = _tightest_frame(vertices[thinned(faces, 1024)])
-        self._vertices, self._faces = vertices @ self._turn, np.ascontiguousarray(faces)
+        self._turn = _tightest_frame(vertices[thinned(faces, 1024)]) @ _LEAN
+        self._back = np.linalg.inv(self._turn)
+        self._vertices, self._faces = vertices @ self._turn, np.ascontiguousarray(without_fans(vertices, faces))
         self._tree = igl.AABB()
         self._tree.init(self._vertices, self._faces)
 
@@ -26,7 +31,7 @@ class TriangleTree:
     def closest(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The triangle nearest each point, and the nearest place on it."""
         _, faces, places = self._tree.squared_distance(self._vertices, self._faces, points @ self._turn)
-        return faces, places @ self._turn.T
+        return faces, places @ self._back
 
     def first_met(self, points: np.ndarray, directions: np.ndarray) -> np.ndarray:
         """The first triangle that each ray meets, or -1."""
