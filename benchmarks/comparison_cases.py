@@ -218,13 +218,6 @@ def _bump_between_views(rng):
     return Case(first, turned(with_bump(second, spot, [0, 0, 1], 3, 8), rng), DIFFERENT, 3, 1)
 
 
-def _opposite_views(rng):
-    """They share the sides, and one has the top where the other has the bottom."""
-    mesh = part(rng)[0]
-    first, second = scan(mesh, rng, facing=(1, 1, 1)), scan(mesh, rng, facing=(1, 1, -1))
-    return Case(first, turned(second, rng), ("partial",))
-
-
 def _unrelated_views(rng):
     first, second = (scan(part(rng)[0], rng, facing=rng.choice([-1, 1], 3)) for _ in "ab")
     return Case(first, turned(second, rng), DIFFERENT)

@@ -9,12 +9,14 @@ from seint_core.deviation import Measurement
 from seint_core.deviation.measurement import Side
 from seint_core.registration.transforms import transform_points
 from seint_core.surfaces import Mesh
-from seint_core.surfaces.arrays import connected, lengths, neighbours, thinned, tree_of, unit
+from seint_core.surfaces.arrays import connected, dots, lengths, neighbours, thinned, tree_of, unit
 
 # A patch that is larger than this share of the seen surface lies beyond the scan, not within it.
 _MAX_SHARE = 0.25
 # The directions to the seen surface round a patch have a mean this short if it is enclosed.
 _BALANCED = 0.5
+# The cosine between normals that face the same way.
+_ALIKE = 0.3
 _MAX_POINTS = 100_000
 
 
@@ -62,9 +64,15 @@ def _patches(measurement: Measurement, side: Side, name: str) -> list[UnseenPatc
         return []
     gap, tree, patches = distance.other.gap * distance.other_size, tree_of(probes.points[seen]), []
     for label in small[np.argsort(-shares[small])[:MAX_REGIONS]]:
-        points = thinned(probes.points[lacking[labels == label]], 2000)
+        members = thinned(np.flatnonzero(labels == label), 2000)
+        points = probes.points[lacking[members]]
         apart, beside = neighbours(tree, points, 8, distance_upper_bound=box + gap / distance.size)
-        rim = tree.data[np.unique(beside[np.isfinite(apart)])]
+        member, rank = np.nonzero(np.isfinite(apart))
+        rim = seen[beside[member, rank]]
+        if isinstance(own, Mesh) and normals is not None:
+            # The front of a thin wall does not enclose its back.
+            rim = rim[dots(own.normals[np.asarray(probes.faces)[rim]], normals[members[member]]) > _ALIKE]
+        rim = probes.points[np.unique(rim)]
         if len(rim) and lengths(unit(rim - points.mean(axis=0)).mean(axis=0)) < _BALANCED:
             centre, radius = ball_round(transform_points(distance.out, points))
             patches.append(UnseenPatch(name, centre, 2 * (radius + gap)))

@@ -12,6 +12,7 @@ from seint_core.errors import check_positive
 from seint_core.inputs import ShapeLike, as_shape
 from seint_core.limits import explained_memory
 from seint_core.polar import Options
+from seint_core.registration import lead
 
 
 @explained_memory()
@@ -55,10 +56,7 @@ def judge(score: Score, alignment: Alignment, tolerance: float | None = None) ->
     if tolerance is not None:
         check_positive("tolerance", tolerance)
         tolerance = float(tolerance)
-    hopeful = (
-        one for one in alignment.placements if one is alignment.likeliest or one.could_agree(tolerance)
-    )
-    match = next((one for one in hopeful if one.deviation(tolerance).is_within_tolerance), None)
+    match = _simplest_match(alignment, tolerance)
     placement, congruence = match or alignment.likeliest, None
     if placement:
         verdict = _of_match(match) if match else "different"
@@ -75,6 +73,20 @@ def judge(score: Score, alignment: Alignment, tolerance: float | None = None) ->
         deviation=placement.deviation(tolerance) if placement else None,
         congruence=congruence,
     )
+
+
+def _simplest_match(alignment: Alignment, tolerance: float | None) -> Placement | None:
+    """The simplest placement that agrees, unless another shows that what it took for noise is a misfit."""
+    match = None
+    for one in alignment.placements:
+        if match and (tolerance or lead(one.fit, match.fit) <= 0):
+            continue
+        if (one is alignment.likeliest or one.could_agree(tolerance)) and one.deviation(
+            tolerance
+        ).is_within_tolerance:
+            is_sharper = match and one.deviation().tolerance < match.deviation().tolerance / 2
+            match = one if is_sharper or not match else match
+    return match
 
 
 def _of_match(match: Placement) -> str:

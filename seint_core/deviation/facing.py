@@ -7,7 +7,7 @@ import numpy as np
 from seint_core.deviation.distance import SurfaceDistance
 from seint_core.registration.transforms import transform_points
 from seint_core.surfaces import Nearest, ScanCloud
-from seint_core.surfaces.arrays import connected, neighbours, tree_of, voxels
+from seint_core.surfaces.arrays import connected, group_maxima, neighbours, tree_of, voxels
 from seint_core.surfaces.discs import CURVE_PATCH, PATCH
 
 # In RMS radii: unmatched surface is thinned to points this far apart, unless the scan is sparser.
@@ -49,6 +49,11 @@ class Unmatched(NamedTuple):
         pieces = connected(points, max(2 * _SPACING, gap / distance.size / 2))
         return cls(distance, is_unmatched, points, places, feet, nearest, pieces, masses)
 
+    @property
+    def heights(self) -> np.ndarray:
+        """(n,) how far each point is from the other shape, in A's unit."""
+        return self.nearest.distances * self.distance.other_size
+
     def faced(self, facing: np.ndarray) -> np.ndarray:
         """(n,) the share of each point's piece that is among those `facing`; 0 if they are very few."""
         own, masses = self.distance.own, np.zeros(len(self.points))
@@ -88,15 +93,18 @@ class Facing:
         self._reach = max(gap / 2, 2 * _SPACING * distances[0].size)
         sides = [Unmatched.of(*side, gap) for side in zip(distances, unmatched, strict=True)]
         pairs = np.concatenate([self._pairs(*sides), self._pairs(*sides[::-1])[:, ::-1]])
-        changes, detached = [], []
-        for side, ends in zip(sides, pairs.T, strict=True):
+        heights = [side.heights[ends] for side, ends in zip(sides, pairs.T, strict=True)]
+        changes, kept, detached = [], [], []
+        for side, ends, opposite in zip(sides, pairs.T, heights[::-1], strict=True):
             faced = side.faced(ends)
-            is_near = side.nearest.distances * side.distance.other_size < 2 * gap
-            is_attached, forks = side.rims((faced > 0) & is_near)
+            is_attached, forks = side.rims((faced > 0) & (side.heights < 2 * gap))
             changes.append(forks)
+            # What faces a change from much farther off than it is high lies behind a wall.
+            tops = group_maxima(side.heights, side.pieces, len(side.pieces))[side.pieces]
+            kept.append(forks[ends] & (opposite < 2 * tops[ends]))
             detached.append(((faced > 0.5) & ~is_attached)[ends])
         # A piece that adjoins nothing, such as a step seen from above, must face another like it.
-        pairs = pairs[changes[0][pairs[:, 0]] | changes[1][pairs[:, 1]] | (detached[0] & detached[1])]
+        pairs = pairs[kept[0] | kept[1] | (detached[0] & detached[1])]
         for change, ends in zip(changes, pairs.T, strict=True):
             change[ends] = True
         self._trees = [tree_of(side.places[change]) for side, change in zip(sides, changes, strict=True)]

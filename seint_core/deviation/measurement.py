@@ -109,11 +109,10 @@ class Measurement:
     def _allow_for_facets(self) -> None:
         base = self.tolerance.amount
         wanting = [side for side in self.sides if could_be_facets(side.distance, side.values, base).any()]
-        meshes = [
-            side
-            for side in self.sides
-            if isinstance(side.distance.own, Mesh) and not side.distance.own.is_scan
-        ]
+        meshes = [side for side in self.sides if isinstance(side.distance.own, Mesh)]
+        if len(meshes) == 2:
+            # Between two meshes, the noise stands for a scan's facets.
+            meshes = [side for side in meshes if not side.distance.own.is_scan]
         if wanting and meshes:
             arcs = [Arcs(side.distance, side.probes, side.values) for side in meshes]
             for side in wanting:

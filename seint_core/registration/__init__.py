@@ -3,8 +3,8 @@
 A pose is a 4 x 4 similarity from B's frame to A's.
 """
 
-from seint_core.registration.choice import Fit, Kind, is_better, likeliest
+from seint_core.registration.choice import Fit, Kind, is_better, lead, likeliest
 from seint_core.registration.copies import are_cut_alike
 from seint_core.registration.search import PoseSearch
 
-__all__ = ["Fit", "Kind", "PoseSearch", "are_cut_alike", "is_better", "likeliest"]
+__all__ = ["Fit", "Kind", "PoseSearch", "are_cut_alike", "is_better", "lead", "likeliest"]

@@ -96,9 +96,7 @@ class Fit:
     @cached_property
     def agreement(self) -> float:
         """Of the surface where each passes over the other, the share that coincides."""
-        # A real scan's heavy tails lie between the two.
-        is_off = (self.distances > 2 * self.resolutions) & (self.distances < _CONTRADICTION)
-        met = self.coincides | (is_off & ~self.unseen)
+        met = self.coincides | (_are_off(self.distances, self.resolutions) & ~self.unseen)
         return float(self.coincides.sum() / max(1, met.sum()))
 
     @cached_property
@@ -120,6 +118,11 @@ class Fit:
         return float(max(which[: self.split].mean(), which[self.split :].mean()))
 
 
+def _are_off(distances: np.ndarray, resolutions: np.ndarray) -> np.ndarray:
+    """Which points pass close without meeting. A real scan's heavy tails lie within twice the resolution."""
+    return (distances > 2 * resolutions) & (distances < _CONTRADICTION)
+
+
 def fits_of(icp: Icp, poses: np.ndarray, scaled: bool, blur: float = BASE_RESOLUTION) -> list[Fit]:
     """`blur` is added to the resolution. Poses that are not yet polished need more."""
     if not len(poses):
@@ -130,7 +133,8 @@ def fits_of(icp: Icp, poses: np.ndarray, scaled: bool, blur: float = BASE_RESOLU
     views, unseen_points = (icp.a.is_partial, icp.b.is_partial), pairs.unseen
     gap = max(icp.a.gap, icp.b.gap * float(scales(poses[0])))
     if all(views):
-        unseen_points = unseen_points | icp.are_edge_on(poses, pairs)
+        is_off = _are_off(pairs.distances, resolutions) & ~unseen_points
+        unseen_points = unseen_points | icp.are_beside_border(pairs, is_off)
     return [
         Fit(pose, Kind(scaled, bool(mirrored)), distances, resolution, unseen, split, views, float(most), gap)
         for pose, mirrored, distances, resolution, unseen, most in zip(

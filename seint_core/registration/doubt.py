@@ -96,13 +96,19 @@ def _free_slides(icp: Icp, fit: Fit) -> list[np.ndarray]:
             (transform_points(motion, transform_points(fit.pose, icp.b_points)) ** 2).sum(1).mean()
         )
         step = motion * min(1.0, _SLIDE * min(1, scales(fit.pose)) / speed)
-        for slid in fits_of(icp, exponential(np.array([step, -step])) @ fit.pose, fit.kind.scaled):
-            in_view = fit.coincides & ~slid.unseen
-            # Noise alone takes some points out of the resolution, whichever way they move, but not far.
-            lifts = (slid.distances[in_view] / slid.resolutions[in_view] - 2).clip(0, _MAX_LIFT)
-            if lifts.sum() <= (1 - _UNMOVED) * len(lifts):
-                free.append(slid.pose)
+        for way in step, -step:
+            # The shorter slide keeps a small feature in view, and the longer shows a gentle curve.
+            near, far = fits_of(icp, exponential(np.array([way / 3, way])) @ fit.pose, fit.kind.scaled)
+            if _stays_together(fit, near) and _stays_together(fit, far):
+                free.append(far.pose)
     return free
+
+
+def _stays_together(fit: Fit, slid: Fit) -> bool:
+    in_view = fit.coincides & ~slid.unseen
+    # Noise alone takes some points out of the resolution, whichever way they move, but not far.
+    lifts = (slid.distances[in_view] / slid.resolutions[in_view] - 2).clip(0, _MAX_LIFT)
+    return bool(lifts.sum() <= (1 - _UNMOVED) * len(lifts))
 
 
 def _is_symmetry(surface: Surface, motion: np.ndarray) -> bool:

@@ -18,8 +18,6 @@ _WITHIN_NOISE = 0.05
 _SIGMAS = 3
 # Below this many times the median distance, an even gap would pull the pose to one side.
 _MEDIANS = 3
-# The cosine between a point's normal and its way to the other surface.
-_EDGE_ON = 0.5
 _NO_POINTS = np.zeros((0, 3))
 
 
@@ -37,6 +35,7 @@ class Correspondences(NamedTuple):
         places: (k, n, 3) where on B that acts.
         unseen: (k, n) whether the point lies past the border of a partial scan.
         coarseness: (k, n) how much of the distance facets or discs may explain.
+        elements: (k, n) the other surface's nearest triangle, disc or point.
     """
 
     distances: np.ndarray
@@ -44,6 +43,7 @@ class Correspondences(NamedTuple):
     places: np.ndarray
     unseen: np.ndarray
     coarseness: np.ndarray
+    elements: np.ndarray
 
     def slopes(self, scaling: bool) -> np.ndarray:
         """(k, n, 7) how each distance grows as B turns, moves and grows."""
@@ -115,14 +115,15 @@ class Icp:
             np.concatenate([moved, self.a_points + away * distances[:, len(self.b_points) :, None]], axis=1),
             joined(on_a.past_border & self.a.is_partial, on_b.past_border & self.b.is_partial) > 0,
             coarseness,
+            joined(on_a.elements, on_b.elements),
         )
 
-    def are_edge_on(self, poses: np.ndarray, pairs: Correspondences) -> np.ndarray:
-        """(k, n) which of the covering points have the other surface beside their own, as round a corner."""
-        turned = self.b.normals_at(len(self.b_points)) @ poses[:, :3, :3].swapaxes(1, 2)
-        fixed = np.tile(self.a.normals_at(len(self.a_points)), (len(poses), 1, 1))
-        normals = np.concatenate([turned / scales(poses)[:, None, None], fixed], axis=1)
-        return np.abs(dots(normals, pairs.directions)) < _EDGE_ON * lengths(normals)
+    def are_beside_border(self, pairs: Correspondences, wanted: np.ndarray) -> np.ndarray:
+        """(k, n) which of the `wanted` points are nearest to the other's border, as those round a corner are."""
+        found, is_of_b = np.zeros_like(wanted), np.arange(wanted.shape[1]) < len(self.b_points)
+        for other, chosen in (self.a, wanted & is_of_b), (self.b, wanted & ~is_of_b):
+            found[chosen] = other.are_on_border(pairs.elements[chosen])
+        return found
 
     def near(self, pose: np.ndarray, limit: float) -> "Icp":
         """Without the points that `pose` leaves farther off than `limit`. They cost the most, and do not pull."""

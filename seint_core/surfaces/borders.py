@@ -23,7 +23,8 @@ _BLOCK = 8192
 
 def are_on_border(discs: Discs, indices: np.ndarray) -> np.ndarray:
     """(n,) for these discs. The rim of a thin wall counts too."""
-    return _empty_angles(_surroundings(discs, indices), discs.is_curve) > _OPEN
+    indices, rows = np.unique(indices, return_inverse=True)
+    return _empty_angles(_surroundings(discs, indices), discs.is_curve)[rows] > _OPEN
 
 
 def has_long_border(discs: Discs, noise: float) -> bool:

@@ -9,10 +9,13 @@ FLAT_FOLD = 1e-3
 # No scanner gives a mesh with fewer triangles, or with many edges longer than this, in RMS radii.
 _MIN_SCAN_FACES = 1000
 _MAX_SCAN_EDGE = 0.1
-# Designed surfaces are cut into flat quads, so a third or more of their edges are no fold at all.
+# The share of edges that join a peak to a pit: a half in raw noise, and near zero on smooth shapes.
+_RAW = 0.4
+_SMOOTHED = 0.2
+# Designed surfaces are cut into flat quads. With this many flat edges only raw noise, in steps, makes a scan.
 _MAX_FLAT_EDGES = 0.2
-# The share of edges that join a peak to a pit. It is over a half in pure noise, and near zero on smooth shapes.
-_MIN_ALTERNATION = 0.2
+# In RMS radii.
+_ROUNDING = 1e-5
 
 
 def adjacency(faces: np.ndarray) -> np.ndarray:
@@ -44,16 +47,16 @@ def roughness(vertices: np.ndarray, faces: np.ndarray, normals: np.ndarray, acro
     if len(faces) < _MIN_SCAN_FACES or not len(edges):
         return 0.0
     bends = lengths(normals[edges // 3] - normals[across.ravel()[edges]])
-    if (bends < FLAT_FOLD).mean() > _MAX_FLAT_EDGES:
-        return 0.0
     start, end = edge_ends(faces, edges)
     if np.quantile(lengths(vertices[start] - vertices[end]), 0.9) > _MAX_SCAN_EDGE:
         return 0.0
     heights = _heights(vertices, faces, normals, np.concatenate([start, end]))
-    if (heights[start] * heights[end] < 0).mean() < _MIN_ALTERNATION:
+    has_flats = (bends < FLAT_FOLD).mean() > _MAX_FLAT_EDGES
+    if (heights[start] * heights[end] < 0).mean() < (_RAW if has_flats else _SMOOTHED):
         return 0.0
     # Half of Gaussian noise is within 0.67 deviations, and the neighbours' own noise adds a tenth.
-    return float(np.median(np.abs(heights[start]))) / 0.73
+    noise = float(np.median(np.abs(heights[start]))) / 0.73
+    return noise if noise > _ROUNDING else 0.0
 
 
 def _heights(vertices: np.ndarray, faces: np.ndarray, normals: np.ndarray, wanted: np.ndarray) -> np.ndarray:

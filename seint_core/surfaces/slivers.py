@@ -35,7 +35,9 @@ def _flip(vertices: np.ndarray, faces: np.ndarray, random: np.random.Generator) 
     other = across[own, corner]
     start, end, apex = (faces[own, (corner + step) % 3] for step in range(3))
     opposite = faces[other].sum(axis=1) - start - end
-    old, new, between = (vertices[to] - vertices[at] for at, to in ((start, end), (apex, opposite), (start, apex)))
+    old, new, between = (
+        vertices[to] - vertices[at] for at, to in ((start, end), (apex, opposite), (start, apex))
+    )
     normal = cross(old, new)
     size = dots(normal, normal)
     # The two diagonals cross at these shares of their lengths, times `size`.

@@ -20,7 +20,10 @@ class TriangleTree:
         self._given = vertices, faces
         self._turn = _tightest_frame(vertices[thinned(faces, 1024)]) @ _LEAN
         self._back = np.linalg.inv(self._turn)
-        self._vertices, self._faces = vertices @ self._turn, np.ascontiguousarray(without_fans(vertices, faces))
+        self._vertices, self._faces = (
+            vertices @ self._turn,
+            np.ascontiguousarray(without_fans(vertices, faces)),
+        )
         self._tree = igl.AABB()
         self._tree.init(self._vertices, self._faces)
 
