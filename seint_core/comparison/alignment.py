@@ -164,4 +164,5 @@ def _measured(placement: Placement) -> Fit:
     """Its fit, with the largest deviation beyond the tolerance in place of what the sample showed."""
     sides = placement.deviation().sides
     largest = max(np.abs(side.values[side.beyond]).max(initial=0) for side in sides)
-    return replace(placement.fit, largest=largest / placement.surfaces[0].radius, views=(False, False))
+    largest /= placement.surfaces[0].radius
+    return replace(placement.fit, largest=largest, worst=largest, views=(False, False))

@@ -45,7 +45,8 @@ def surfaces_of(a: Shape, b: Shape, scans: str, seed: int) -> tuple[Surface, Sur
 
 def _prepared(role: tuple[Shape, bool | None], seed: int) -> tuple[Surface, DistinctPoints | None]:
     """What a shape seems to be by itself, with all that a search for the pose will ask of it."""
-    (shape, is_scan), points, surface = role, None, None
+    (shape, is_scan), points = role, None
+    surface: Surface
     if shape.faces is not None:
         surface = Mesh(shape, seed, is_scan)
         _ = surface.tree

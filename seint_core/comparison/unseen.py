@@ -27,7 +27,7 @@ class UnseenPatch:
     Attributes:
         shape: "a" or "b": the one that has this surface.
         centre: Its middle.
-        size: Its width, out to the nearest points of the scan.
+        size: Its width, out to the surface that was seen.
     """
 
     shape: str
@@ -46,9 +46,7 @@ def enclosed_patches(measurement: Measurement) -> tuple[UnseenPatch, ...]:
 
 
 def _patches(measurement: Measurement, side: Side, name: str) -> list[UnseenPatch]:
-    lacking, seen = (
-        thinned(np.flatnonzero(which), _MAX_POINTS) for which in (measurement.lacking(side), side.seen)
-    )
+    lacking, seen = (thinned(np.flatnonzero(which), _MAX_POINTS) for which in (side.lacking, ~side.lacking))
     if not (len(lacking) and len(seen)):
         return []
     distance, own, probes = side.distance, side.distance.own, side.probes
@@ -58,7 +56,7 @@ def _patches(measurement: Measurement, side: Side, name: str) -> list[UnseenPatc
     normals = own.normals[np.asarray(probes.faces)[lacking]] if isinstance(own, Mesh) else None
     labels = connected(probes.points[lacking], box, normals)
     shares = np.bincount(labels, probes.shares[lacking])
-    shares *= (probes.shares @ measurement.lacking(side)) / (shares.sum() or 1)
+    shares *= (probes.shares @ side.lacking) / (shares.sum() or 1)
     small = np.flatnonzero(shares < _MAX_SHARE * (probes.shares @ side.seen))
     if not len(small):
         return []
@@ -75,5 +73,5 @@ def _patches(measurement: Measurement, side: Side, name: str) -> list[UnseenPatc
         rim = probes.points[np.unique(rim)]
         if len(rim) and lengths(unit(rim - points.mean(axis=0)).mean(axis=0)) < _BALANCED:
             centre, radius = ball_round(transform_points(distance.out, points))
-            patches.append(UnseenPatch(name, centre, 2 * (radius + gap)))
+            patches.append(UnseenPatch(name, centre, 2 * radius))
     return patches

@@ -15,8 +15,11 @@ from seint_core.deviation.witnesses import Witnesses
 from seint_core.parallel import cached_property, thread_count, thread_map
 from seint_core.registration.transforms import transform_points
 from seint_core.surfaces import Mesh, Probes, ScanCloud, Surface
+from seint_core.surfaces.arrays import neighbours, tree_of
 
 _OPERATIONS_PER_PROBE = 2000
+# In gaps: how far past its last points a scan is taken to have seen.
+_OVERREACH = 0.9
 
 
 @dataclass(eq=False)
@@ -52,6 +55,25 @@ class Side:
 
     def is_matched(self, base: float) -> np.ndarray:
         return self.vouched | (np.abs(self.values) <= base + self.allowances)
+
+    @cached_property
+    def lacking(self) -> np.ndarray:
+        """(n,) which probes the other shape does not cover. A scan's isolated points are no surface."""
+        own, other = self.distance.own, self.distance.other
+        gap, lacking = other.gap * self.distance.other_size, ~self.seen
+        if not self.witnesses:
+            lacking &= np.abs(self.values) > gap / 2
+        if isinstance(own, ScanCloud):
+            lacking &= ~own.isolated
+        if not lacking.any():
+            return lacking
+        # A scan vouches for a gap's width beyond its border, which is taken back. Normals keep a wall's sides apart.
+        places, reach = self.probes.points, _OVERREACH * gap / self.distance.size
+        if isinstance(own, Mesh):
+            places = np.hstack([places, own.normals[np.asarray(self.probes.faces)] * reach * 0.6])
+        apart = neighbours(tree_of(places[lacking]), places[~lacking], 1, distance_upper_bound=reach)[0]
+        lacking[~lacking] = np.isfinite(apart)
+        return lacking
 
     def call(self, witnesses: Witnesses) -> None:
         """Takes their word for the probes that have no value yet."""
@@ -162,19 +184,9 @@ class Measurement:
             values[unmatched[~self._is_faced(index, points[unmatched])]] = np.nan
         return values
 
-    def lacking(self, side: Side) -> np.ndarray:
-        """(n,) which probes are unseen, and are neither a scan's isolated points nor within its gaps."""
-        own, other = side.distance.own, side.distance.other
-        lacking = ~side.seen
-        if not side.witnesses:
-            lacking &= np.abs(side.values) > other.gap * side.distance.other_size / 2
-        return lacking & ~own.isolated if isinstance(own, ScanCloud) else lacking
-
     @cached_property
     def coverage(self) -> Coverage:
-        return Coverage(
-            *(max(0.0, 1 - float(side.probes.shares @ self.lacking(side))) for side in self.sides)
-        )
+        return Coverage(*(max(0.0, 1 - float(side.probes.shares @ side.lacking)) for side in self.sides))
 
     @property
     def has_unseen(self) -> bool:

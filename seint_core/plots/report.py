@@ -28,7 +28,7 @@ def report_html(comparison: Comparison) -> str:
         return (files(__package__) / name).read_text(encoding="utf-8")
 
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    environment.filters.update(quantity=quantity, coordinates=coordinates, as_length=comparison.length)
+    environment.filters.update(quantity=quantity, coordinates=coordinates)
     aligned = comparison.placement is not None
     return environment.from_string(read("report.html")).render(
         comparison=comparison,

@@ -60,6 +60,7 @@ class Fit:
         split: How many of the points are B's.
         views: Whether A and B are partial scans.
         largest: The largest deviation, the better way round: small if one shape is a part of the other.
+        worst: The largest deviation either way.
         gap: What a scan's sampling leaves between its points.
     """
 
@@ -71,6 +72,7 @@ class Fit:
     split: int
     views: tuple[bool, bool]
     largest: float
+    worst: float
     gap: float
     origin: Origin = Origin.SEARCH
 
@@ -136,7 +138,18 @@ def fits_of(icp: Icp, poses: np.ndarray, scaled: bool, blur: float = BASE_RESOLU
         is_off = _are_off(pairs.distances, resolutions) & ~unseen_points
         unseen_points = unseen_points | icp.are_beside_border(pairs, is_off)
     return [
-        Fit(pose, Kind(scaled, bool(mirrored)), distances, resolution, unseen, split, views, float(most), gap)
+        Fit(
+            pose,
+            Kind(scaled, bool(mirrored)),
+            distances,
+            resolution,
+            unseen,
+            split,
+            views,
+            float(most),
+            float(distances.max()),
+            gap,
+        )
         for pose, mirrored, distances, resolution, unseen, most in zip(
             poses, are_mirrored(poses), pairs.distances, resolutions, unseen_points, largest, strict=True
         )
@@ -153,12 +166,14 @@ def lead(fit: Fit, rival: Fit) -> int:
     gains = fit.votes - rival.votes
     # A view's own points come first. Which part of a whole shape it covers says little of the pose.
     own = {(True, False): gains[fit.split :], (False, True): gains[: fit.split]}.get(fit.views)
-    return (0 if own is None else _sign_of_mean(own)) or _sign_of_mean(gains)
+    # The files' pose is tried against many, one of which would gain two deviations by chance.
+    sigmas = 4 if Origin.FILES in (fit.origin, rival.origin) else 2
+    return (0 if own is None else _sign_of_mean(own, sigmas)) or _sign_of_mean(gains, sigmas)
 
 
-def _sign_of_mean(gains: np.ndarray) -> int:
+def _sign_of_mean(gains: np.ndarray, sigmas: int) -> int:
     # Both poses are measured at the same points, so only those that they disagree on are in doubt.
-    error = 2 * gains.std() / np.sqrt(len(gains)) + 1 / len(gains)
+    error = sigmas * gains.std() / np.sqrt(len(gains)) + 1 / len(gains)
     return int(gains.mean() > error) - int(gains.mean() < -error)
 
 
@@ -174,7 +189,8 @@ def is_better(fit: Fit, rival: Fit) -> bool:
     if _is_clearly_nearer(rival, fit):
         return False
     if _is_clearly_nearer(fit, rival):
-        return rival.origin is not Origin.FILES or fit.score >= rival.score
+        # One way round, a sample may miss a change by chance. That must not turn a part that lies in place.
+        return rival.origin is not Origin.FILES or fit.worst < _CLEARLY_LOWER * rival.worst
     if fit.origin != rival.origin:
         return fit.origin > rival.origin
     return fit.score > rival.score + 1 / len(fit.votes)
@@ -201,7 +217,7 @@ def could_win(fit: Fit, rival: Fit) -> bool:
 
 def _is_within_gaps(fit: Fit) -> bool:
     """Whether a scan's sampling could explain all that is left. If it is sparse, that says more than the score."""
-    return bool(fit.distances.max() < fit.gap / 2 and fit.gap > _SPARSE)
+    return bool(fit.worst < fit.gap / 2 and fit.gap > _SPARSE)
 
 
 def _is_clearly_nearer(fit: Fit, rival: Fit) -> bool:

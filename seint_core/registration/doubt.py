@@ -95,7 +95,7 @@ def _free_slides(icp: Icp, fit: Fit) -> list[np.ndarray]:
         speed = np.sqrt(
             (transform_points(motion, transform_points(fit.pose, icp.b_points)) ** 2).sum(1).mean()
         )
-        step = motion * min(1.0, _SLIDE * min(1, scales(fit.pose)) / speed)
+        step = motion * min(1.0, _SLIDE * min(1.0, float(scales(fit.pose))) / speed)
         for way in step, -step:
             # The shorter slide keeps a small feature in view, and the longer shows a gentle curve.
             near, far = fits_of(icp, exponential(np.array([way / 3, way])) @ fit.pose, fit.kind.scaled)

@@ -65,7 +65,15 @@ class Funnel:
         return Icp.on(self.a, self.b, count, [extra[:most] for extra in chosen], rough=rough)
 
     def scored(self, pose: np.ndarray, scaled: bool, origin: Origin = Origin.SEARCH) -> Fit:
-        return replace(*fits_of(self.scorer, pose.reshape(1, 4, 4), scaled), origin=origin)
+        poses = pose.reshape(1, 4, 4)
+        if scaled and origin is not Origin.FILES and self._are_rigid(poses)[0]:
+            poses, scaled = with_scale(poses, self._scale), False
+        return replace(*fits_of(self.scorer, poses, scaled), origin=origin)
+
+    def _are_rigid(self, poses: np.ndarray) -> np.ndarray:
+        """A scale that moves no point out of the resolution is none."""
+        least = (BASE_RESOLUTION + self.scorer.noise(poses)[:, 0] / 3) / 3
+        return np.abs(np.log(scales(poses) / self._scale)) < least
 
     def offer(self, fit: Fit) -> None:
         self.tried.append(fit)
@@ -103,9 +111,7 @@ class Funnel:
             poses = poses[np.abs(np.log(scales(poses))) < np.log(MAX_SIZE_RATIO)]
         poses = self.icp(64).refine(poses, np.geomspace(reach, FINE, 5), scaling=scaled)
         if scaled:
-            # A scale that moves no point out of the resolution is none.
-            least = (BASE_RESOLUTION + self.scorer.noise(poses)[:, 0] / 3) / 3
-            is_rigid = np.abs(np.log(scales(poses) / self._scale)) < least
+            is_rigid = self._are_rigid(poses)
             self._screen_and_polish(with_scale(poses[is_rigid], self._scale), False)
             poses = poses[~is_rigid]
         self._screen_and_polish(poses, scaled)
@@ -134,7 +140,15 @@ class Funnel:
     ) -> np.ndarray:
         # Noise averages out over many points. Exact surfaces need few.
         count = 640 if self.a.is_scan or self.b.is_scan else 384
-        icp = Icp.on(self.a, self.b, count, details, faceted=self._faceted).near(pose, 4 * reaches[0])
+        if self._faceted and not details:
+            details = self.a.corners(32), self.b.corners(32)
+        for more in 1, 4:
+            icp = Icp.on(self.a, self.b, more * count, details, faceted=self._faceted).near(
+                pose, 4 * reaches[0]
+            )
+            # In a narrow overlap, too few of them are left.
+            if len(icp.a_points) + len(icp.b_points) > count / 2:
+                break
         return icp.refine(pose[None], reaches, scaling=scaling)[0]
 
     def distinct(self, poses: np.ndarray, scores: np.ndarray, count: int, gap: float = 0.1) -> np.ndarray:

@@ -80,16 +80,16 @@ class Icp:
     ) -> "Icp":
         """On `count` points that cover each surface, and any that were `chosen` on each."""
         chosen = chosen or (_NO_POINTS, _NO_POINTS)
-        points = [
+        on_a, on_b = (
             np.concatenate([own.points(count), extra]) for own, extra in zip((a, b), chosen, strict=True)
-        ]
+        )
         if not faceted:
-            return cls(a, b, *points, rough)
+            return cls(a, b, on_a, on_b, rough)
         under = [
             np.pad(own.coarseness_at(count), (0, len(extra)))
             for own, extra in ((b, chosen[1]), (a, chosen[0]))
         ]
-        return cls(a, b, *points, rough, np.concatenate(under))
+        return cls(a, b, on_a, on_b, rough, np.concatenate(under))
 
     def correspondences(self, poses: np.ndarray) -> Correspondences:
         count, size = len(poses), scales(poses)[:, None]

@@ -1,5 +1,6 @@
 """Runs the generators, cheapest first, and passes what each proposes to the funnel."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -65,13 +66,16 @@ class PoseSearch:
         doubt = MAX_SIZE_RATIO if self._has_view else _SIZE_DOUBT
         may_be_rigid = 1 / doubt < self.scale < doubt
         scalings = (False, True) if may_be_rigid else (True,)
-        by_features = [partial(self._try_features, size=size) for size in features.VOXELS]
+        steps: list[Callable[[bool], None]] = [
+            partial(self._try_features, size=size) for size in features.VOXELS
+        ]
+        steps += [self._try_all_round, self._try_symmetries, self._try_slides]
         self._try_as_filed()
         for scaled in scalings:
             if not self._is_settled():
                 self.try_copies(scaled)
         for scaled in scalings:
-            for step in *by_features, self._try_all_round, self._try_symmetries, self._try_slides:
+            for step in steps:
                 if not self._is_settled():
                     step(scaled)
             if self._leader.nearness > _MOSTLY:
@@ -157,10 +161,10 @@ class PoseSearch:
             return
         scale = 1.0 if scaled else self.scale
         voxel = features.voxel_for(size, scale)
-        described = thread_map(
+        on_a, on_b = thread_map(
             lambda side: features.keypoints(*side), [(a, voxel), (b, voxel / scale)], thread_count(1e8)
         )
-        poses = features.by_features(*described, voxel, _VIEW_SCALES if scaled else np.array([scale]))[:48]
+        poses = features.by_features(on_a, on_b, voxel, _VIEW_SCALES if scaled else np.array([scale]))[:48]
         poses = funnel.distinct(poses, np.ones(len(poses)), FINALISTS, 2 * voxel)
         poses = funnel.icp(48).refine(poses, np.geomspace(voxel, voxel / 3, 3), scaling=scaled)
         scores = rough_scores(funnel.icp(128), poses, voxel / 3)
@@ -251,7 +255,7 @@ class PoseSearch:
                 even = funnel.scored(
                     funnel.icp(4096).refine(even.pose[None], np.zeros(5), **options), kind.scaled
                 )
-            if is_more_natural(even, best):
+            if even.kind == kind and is_more_natural(even, best):
                 funnel.best[kind] = even
 
     def try_details(self, fit: Fit, on_a: np.ndarray, on_b: np.ndarray) -> list[Fit]:

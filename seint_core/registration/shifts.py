@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 
 from seint_core.registration.transforms import poses_of, scales, transform_points
-from seint_core.surfaces import BASE_RESOLUTION, Mesh, Surface
+from seint_core.surfaces import BASE_RESOLUTION, Surface
 from seint_core.surfaces.arrays import lengths, smallest, unit, voxels
 
 # In RMS radii.
@@ -19,12 +19,10 @@ _SHIFTS_A_DIRECTION = 3
 
 def by_corners(a: Surface, b: Surface, pose: np.ndarray) -> np.ndarray:
     """So that many vertices meet. Each part that a revision moved as a whole gives one shift."""
-    if not (isinstance(a, Mesh) and isinstance(b, Mesh)) or a.is_scan or b.is_scan:
-        return np.zeros((0, 4, 4))
     # Vertices of large triangles, since lettering has more vertices than all the rest.
-    fixed, moving = (
-        mesh.vertices[np.unique(mesh.faces[mesh.faces_at(count)])] for mesh, count in ((a, 32), (b, 256))
-    )
+    fixed, moving = a.corners(32), b.corners(256)
+    if not (len(fixed) and len(moving)):
+        return np.zeros((0, 4, 4))
     shifts = (fixed[:, None] - transform_points(pose, moving)).reshape(-1, 3)
     shifts = shifts[lengths(shifts) < _LONGEST]
     first, voxel = voxels(shifts, BASE_RESOLUTION)
@@ -51,7 +49,8 @@ def by_planes(a: Surface, b: Surface, pose: np.ndarray, resolution: float) -> np
 
 def _main_directions(normals: np.ndarray) -> np.ndarray:
     """(k, 3) the normals of up to three large families of parallel faces, at wide angles to each other."""
-    directions, least = [], _MIN_FLAT * len(normals)
+    directions: list[np.ndarray] = []
+    least = _MIN_FLAT * len(normals)
     while len(directions) < 3 and len(normals):
         products = normals @ normals.T
         best = products[(np.abs(products) > _PARALLEL).sum(axis=1).argmax()]

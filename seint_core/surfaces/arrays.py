@@ -101,7 +101,7 @@ def connected(points: np.ndarray, side: float, normals: np.ndarray | None = None
     pairs = tree_of(cells(points[first], side)).query_pairs(1.8, output_type="ndarray")
     if normals is not None:
         pairs = pairs[np.vecdot(*normals[first][pairs.T]) > -0.5]
-    return components(*pairs.T, len(first))[box]
+    return components(pairs[:, 0], pairs[:, 1], len(first))[box]
 
 
 def tree_of(points: np.ndarray) -> "KDTree":

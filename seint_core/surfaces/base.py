@@ -149,6 +149,10 @@ class Surface(ABC):
         """Unit normals at those points, of either sign; zero where there is no surface."""
         return np.zeros_like(self.points(count))
 
+    def corners(self, count: int) -> np.ndarray:
+        """Vertices of the triangles under `points(count)`. They lie on the true surface, however coarse the rest."""
+        return np.zeros((0, 3))
+
     @cached_property
     def rounding(self) -> float:
         """One step of single precision, if the coordinates were rounded to it."""

@@ -91,6 +91,9 @@ class Mesh(Surface):
     def coarseness_at(self, count: int) -> np.ndarray:
         return self.coarseness(self.faces_at(count))
 
+    def corners(self, count: int) -> np.ndarray:
+        return self.vertices[np.unique(self.faces[self.faces_at(0 if self.is_scan else count)])]
+
     def faces_at(self, count: int) -> np.ndarray:
         """The triangles under `points(count)`."""
         return np.asarray(self.probes.faces)[self.sample[:count]]

@@ -93,15 +93,18 @@ class DistinctPoints:
         # Four times the neighbours reach 4^(1/d) times as far in d dimensions. Noise blurs the near ones.
         ranks = [2, 8, 32] if dimension == 2 else [8, 32]
         ranks += [rank for rank in (128, 512) if 50 * rank <= len(self.points)]
-        steps = (self._neighbours(128, [near + 1, far + 1])[0] for near, far in itertools.pairwise(ranks))
-        is_thin = any(
-            np.divide(*np.median(reaches, axis=0)[::-1]) > 4 ** (1 / (dimension - 0.4)) for reaches in steps
-        )
+        is_thin = any(self._thins_out(near, far, dimension) for near, far in itertools.pairwise(ranks))
         if not is_thin and dimension == 3:
             # On a chunky part, a sparse scan's faces are too close for that, but six neighbours often lie flat.
             thickness, width, _ = spread(self._neighbours(1024, 6)[1]).deviations.T
             is_thin = (thickness < _FLAT * width).mean() > 0.25
         return bool(is_thin) and not self._is_crystal(ranks[-1])
+
+    def _thins_out(self, near: int, far: int, dimension: int) -> bool:
+        """Whether the reach grows from one rank to the next faster than it would in a filled space."""
+        short, long = np.median(self._neighbours(max(128, 16_384 // far), [near + 1, far + 1])[0], axis=0)
+        # Many points of a small cloud are at its edge, where the reach grows faster.
+        return bool(long / short > 4 ** (1 / (dimension - 0.4)) * (1 + far / (3 * len(self.points))))
 
     def _is_crystal(self, rank: int) -> bool:
         """Whether the points fill a space at one spacing. Their shells of neighbours mislead any count."""

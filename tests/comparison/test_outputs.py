@@ -1,7 +1,10 @@
+import gc
 import io
 import json
+import pickle
 import subprocess
 import sys
+import weakref
 from importlib import resources
 
 import numpy as np
@@ -13,7 +16,7 @@ from manifold3d import Manifold
 import seint_core as sc
 from seint_core.cli import main
 from seint_core.comparison import aligned_file, deviation_ply, json_text, transform_text
-from seint_core.plots.alignment import close_up, deviation_views, overlay
+from seint_core.plots.alignment import close_up, cut_percent, cut_position, deviation_views, overlay
 from seint_core.plots.deviation import cross_section, deviation_histogram
 from seint_core.plots.report import report_html
 from tests.browser import drag, middle, until
@@ -183,3 +186,43 @@ def test_the_command_loses_no_file(flags, words, files, capsys):
 def test_importing_loads_no_heavy_library():
     script = "import sys, seint_core.cli; print(sys.modules.keys() & {'igl', 'scipy', 'plotly', 'trimesh', 'jinja2'})"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_a_result_can_be_pickled(drilled, rng):
+    for result in drilled, compare(box(3, 2, 1), scan(box(3, 2, 1), 2000, rng)):
+        copy = pickle.loads(pickle.dumps(result))
+        assert copy.to_dict() == result.to_dict()
+        assert np.array_equal(copy.painted[0].values, result.painted[0].values, equal_nan=True)
+
+
+@pytest.mark.parametrize("scanned", [False, True])
+def test_a_result_is_freed_without_the_cycle_collector(scanned, rng):
+    b = sc.gallery.get("drilled bracket")
+    gc.disable()
+    try:
+        result = compare(sc.gallery.get("bracket"), scan(b, 8000, rng) if scanned else b)
+        report_html(result)
+        surfaces = [weakref.ref(surface) for surface in result.placement.surfaces]
+        del result
+        assert [surface() for surface in surfaces] == [None, None]
+    finally:
+        gc.enable()
+
+
+def test_an_stl_that_would_move_the_shape_is_refused():
+    block = box(3, 2, 1)
+    result = compare(sc.Shape(block.vertices + 5e6 + 0.123, block.faces), block)
+    with pytest.raises(sc.OptionError, match=r"single precision.*PLY"):
+        aligned_file(result, "stl")
+    assert read(aligned_file(result, "ply"), "ply").bounds.mean() == pytest.approx(5e6 + 0.123, abs=1e-4)
+
+
+def test_pins_and_cuts_go_to_the_peak():
+    block = Manifold.cube((80, 40, 20))
+    # A long shallow groove, with a pit at one end.
+    groove = Manifold.cube((60, 4, 1)).translate((10, 18, 19.5)) + pit((68, 20, 20), 3)
+    result = compare(shape_of(block), shape_of(block - groove))
+    (region,) = result.regions
+    assert region.position == pytest.approx((68, 20, 17), abs=0.7)
+    assert cut_position(result, "x", cut_percent(result, "x", region)) == pytest.approx(region.position[0])
+    assert cross_section(result, "y", 20).layout.annotations[0].x == region.position[0]

@@ -288,3 +288,9 @@ def test_any_two_gallery_outlines_get_a_verdict(rng):
     for a, b in itertools.product(sc.gallery.OUTLINES, repeat=2):
         verdict = compare(sc.gallery.get(a), posed(sc.gallery.get(b), rng)).verdict
         assert verdict == ("same" if a == b else "different"), (a, b)
+
+
+def test_a_file_whose_numbers_belie_its_unit_is_named():
+    a, b = (sc.Shape(get("cat").vertices, units=unit) for unit in ("millimeter", "meter"))
+    assert "B declares metres, but its numbers look like millimetres" in compare(a, b).sentence
+    assert "A declares metres, but its numbers look like millimetres" in compare(b, a).sentence
