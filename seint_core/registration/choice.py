@@ -244,7 +244,7 @@ def likeliest(fits: Sequence[Fit]) -> Fit:
                 chosen = fit
             continue
         if max(fit.overlap, chosen.overlap) >= MIN_COINCIDENCE:
-            keeps_more = fit.overlap - chosen.overlap > (1 - chosen.overlap) / 4
+            keeps_more = fit.overlap - chosen.overlap > (1 - chosen.overlap) / 4 and lead(fit, chosen) > 0
         else:
             # Lying near is weaker evidence than coinciding, so it takes more.
             keeps_more = fit.nearness - chosen.nearness > (1 - chosen.nearness) / 2

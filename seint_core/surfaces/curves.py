@@ -19,6 +19,8 @@ _SAGS_ONE_WAY = 2.0
 _SAGS_TWO_WAYS = 2.5
 # An arc leaves its chord at half the fold where facets are even, and at no more than the whole fold.
 _SLOPE_PER_FOLD = 0.75
+# A patch is free-form if this share of it folds both ways.
+_FREE_FORM = 0.25
 # In RMS radii. A mesh that is coarser than this is another shape.
 MAX_ALLOWANCE = 0.03
 
@@ -78,10 +80,22 @@ class Curves:
 
         self.patches = components(hinges.facets, hinges.others, count)
         self.above, self.below, is_strip = _heights(hinges, count)
+        usual = self._free_form_heights(np.bincount(self.facets, areas) * ~is_strip) * ~is_strip
+        self.above, self.below = np.maximum([self.above, self.below], usual)
         self._lines, self._slopes = _tapers(hinges, is_strip)
         tilts = _tangent_offsets(flanks, hinges, self.above, self.below, is_strip)
         self.above, self.below = np.maximum([self.above, self.below], tilts)
         self._slopes[tilts.any(axis=0)] = 1
+
+    def _free_form_heights(self, areas: np.ndarray) -> np.ndarray:
+        """For each facet, the mean height of its patch if that folds both ways, as a figure does and a ball does not.
+
+        A simplifier spreads its error evenly over such a patch, on both sides and whatever the size of a facet.
+        """
+        whole = np.bincount(self.patches, areas) + 1e-300
+        both_ways = np.bincount(self.patches, areas * (self.above > 0) * (self.below > 0)) / whole
+        heights = np.bincount(self.patches, areas * np.maximum(self.above, self.below)) / whole
+        return (heights * (both_ways > _FREE_FORM))[self.patches]
 
     def _centres(self, vertices: np.ndarray, faces: np.ndarray, areas: np.ndarray) -> np.ndarray:
         sums = [np.bincount(self.facets, column[faces].sum(axis=1) * areas) for column in vertices.T]
@@ -121,9 +135,7 @@ def _heights(hinges: _Hinges, count: int) -> tuple[np.ndarray, np.ndarray, np.nd
         height = np.where(is_strip, one_way, two_ways) * in_run
         # The facet that ends a run may be cut short, and a free-form one's vertices may be off the surface.
         heights.append(np.where(is_strip & in_run, height, np.maximum(height, beside(height))))
-    # A simplifier lets a free-form facet, which folds both ways, straddle the surface.
-    straddle = np.max(heights, axis=0) / 2 * (np.min(heights, axis=0) > 0) * ~is_strip
-    above, below = np.clip(heights, straddle, MAX_ALLOWANCE)
+    above, below = np.minimum(heights, MAX_ALLOWANCE)
     return above, below, is_strip & (beside(~is_strip) == 0)
 
 
