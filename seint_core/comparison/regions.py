@@ -96,6 +96,19 @@ def find_regions(measurement: Measurement, deviation: Deviation) -> tuple[tuple[
     return tuple(regions), int(np.count_nonzero(peaks))
 
 
+def largest_excused(deviation: Deviation, regions: tuple[Region, ...]) -> float:
+    """The largest deviation that coarseness explains. Within a region, it is part of that change."""
+    largest = 0.0
+    for side in deviation.sides:
+        excused = (np.abs(side.values) > deviation.tolerance) & ~side.beyond & np.isfinite(side.tolerances)
+        points, values = side.points[excused], side.values[excused]
+        for region in regions:
+            outside = lengths(points - region.centre) > region.radius + abs(region.peak)
+            points, values = points[outside], values[outside]
+        largest = max(largest, float(np.abs(values).max(initial=0)))
+    return largest
+
+
 def _stands_off(points: np.ndarray, values: np.ndarray, level: float, side: float) -> np.ndarray:
     """Which points are beyond `level`, or beyond a third of it with most of their box, which noise never is."""
     is_raised = np.abs(values) > level / 3

@@ -17,6 +17,8 @@ _MAX_SHARE = 0.25
 _BALANCED = 0.5
 # The cosine between normals that face the same way.
 _ALIKE = 0.3
+# With this share of it along its own scan's border, a patch is open to the outside.
+_OPEN = 0.02
 _MAX_POINTS = 100_000
 
 
@@ -64,6 +66,8 @@ def _patches(measurement: Measurement, side: Side, name: str) -> list[UnseenPatc
     for label in small[np.argsort(-shares[small])[:MAX_REGIONS]]:
         members = thinned(np.flatnonzero(labels == label), 2000)
         points = probes.points[lacking[members]]
+        if own.is_partial and own.are_on_border(own.nearest(thinned(points, 200)).elements).mean() > _OPEN:
+            continue
         apart, beside = neighbours(tree, points, 8, distance_upper_bound=box + gap / distance.size)
         member, rank = np.nonzero(np.isfinite(apart))
         rim = seen[beside[member, rank]]

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from seint_core.comparison.regions import largest_excused
 from seint_core.shapes.units import METRES, quantity
 
 if TYPE_CHECKING:
@@ -83,12 +84,10 @@ def _aligned(comparison: "Comparison") -> str:
 
 def _within(comparison: "Comparison") -> str:
     """The tolerance, and the most that was allowed beyond it."""
-    deviation = comparison.measured()
-    excused = quantity(deviation.largest_excused, comparison.unit, 2)
-    if comparison.given_tolerance or deviation.largest_excused <= deviation.tolerance:
+    largest = largest_excused(comparison.measured(), comparison.regions)
+    excused = quantity(largest, comparison.unit, 2)
+    if not largest or excused == comparison.tolerance_text:
         return comparison.tolerance_text
-    if excused == comparison.tolerance_text:
-        return excused
     has_facets = any(shape.faces is not None for shape in (comparison.a, comparison.b))
     where = "flat facets stand for a curve" if has_facets else "the points are too sparse for the detail"
     return f"{comparison.tolerance_text}, or {excused} where {where}"

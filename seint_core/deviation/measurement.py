@@ -216,6 +216,9 @@ class Measurement:
             values = np.where(side.vouched, values.clip(max=most_vouched), values)
             limits[side.vouched] = np.inf
         kept = judged & ~is_stray
+        if side.witnesses and self._trusted:
+            # A scan is noisiest along its border, which must not count for all the surface beyond it.
+            kept &= ~side.lacking
         chosen = slice(None) if kept.all() else kept
         shares = side.probes.shares[chosen]
         return DeviationSamples(

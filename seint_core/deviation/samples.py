@@ -93,12 +93,6 @@ class Deviation:
     def share_beyond(self) -> float:
         return float(sum(side.shares @ side.beyond for side in self.sides) / 2)
 
-    @cached_property
-    def largest_excused(self) -> float:
-        """The largest deviation that is within its own tolerance: over the base where coarseness explains it."""
-        excused = (side.values[~side.beyond & np.isfinite(side.tolerances)] for side in self.sides)
-        return max(float(np.abs(values).max(initial=0)) for values in excused)
-
 
 def _percentile_95(sides: list[DeviationSamples]) -> float:
     values, shares = (

@@ -8,12 +8,14 @@ import plotly.graph_objects as go
 from seint_core.comparison import Comparison, Painted, Region
 from seint_core.plots.deviation import MOST_PINS, colour_scale
 from seint_core.plots.shapes import Frame, Paint, body, scene
-from seint_core.plots.theme import COLOUR_A, COLOUR_B, COLOUR_MUTED, Trace, pin, with_unit
+from seint_core.plots.theme import COLOUR_A, COLOUR_B, Trace, pin, with_unit
 from seint_core.shapes import Shape
 
 HEIGHT = 380
 _SLANT = 0.35
-_GHOST = 0.22
+# A hue that no deviation has.
+_UNSEEN_COLOUR = "#e3c34f"
+_UNSEEN_OPACITY = 0.22
 
 
 def _corners(comparison: Comparison) -> tuple[np.ndarray, np.ndarray]:
@@ -73,7 +75,7 @@ def deviation_views(comparison: Comparison) -> list[go.Figure]:
         value = "marker.color" if seen.shape.faces is None else "intensity"
         traces = [body(seen.shape, frame, paint) | _hover(f"%{{{value}:.3~g}} {comparison.unit}")]
         if unseen:
-            traces.append(body(unseen, frame, COLOUR_MUTED, _GHOST))
+            traces.append(body(unseen, frame, _UNSEEN_COLOUR, _UNSEEN_OPACITY))
         contents.append(traces)
     return _scenes(comparison, frame, contents)
 
