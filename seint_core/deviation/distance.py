@@ -7,8 +7,9 @@ import numpy as np
 
 from seint_core.parallel import thread_count, thread_map
 from seint_core.registration.transforms import scales, transform_points
-from seint_core.surfaces import Mesh, Nearest, Surface
+from seint_core.surfaces import BASE_RESOLUTION, Mesh, Nearest, Surface
 from seint_core.surfaces.arrays import lengths
+from seint_core.surfaces.curves import MAX_ALLOWANCE
 
 _BLOCK = 65_536
 _OPERATIONS_PER_POINT = 2000
@@ -74,12 +75,26 @@ class SurfaceDistance:
         values = nearest.distances * self.other_size
         if isinstance(self.other, Mesh):
             values *= self.other.signs(there, nearest)
-            if self.other.bodies and not (self.own.closed or self.own.is_scan):
-                # A crack keeps this mesh's bodies from being joined, so it still has its inner faces.
-                inner = values < 0
-                apart = lengths(there[inner] - self.other.bodies.closest(there[inner])[1])
-                values[inner] = np.maximum(values[inner], -apart * self.other_size)
+            if self.other.bodies:
+                unsure = np.flatnonzero(self._may_be_on_inner_face(values))
+                apart = lengths(there[unsure] - self.other.bodies.closest(there[unsure])[1])
+                values[unsure] = np.copysign(
+                    np.minimum(np.abs(values[unsure]), apart * self.other_size), values[unsure]
+                )
         return Distances(values, nearest.elements)
+
+    def _may_be_on_inner_face(self, values: np.ndarray) -> np.ndarray:
+        """Which points are also measured against the faces that joining the other's bodies took away."""
+        if not self.own.closed:
+            # A cracked mesh keeps its inner faces, and so does a cloud that was drawn from the file.
+            return values < 0
+        # Where faces nearly coincide, rounding decides how two copies are joined.
+        is_joined = isinstance(self.own, Mesh) and self.own.bodies is not None
+        return (
+            (np.abs(values) < MAX_ALLOWANCE * self.size)
+            & (np.abs(values) > BASE_RESOLUTION * self.size)
+            & is_joined
+        )
 
     def back(self, points: np.ndarray) -> np.ndarray:
         """From A's coordinates to the frame."""

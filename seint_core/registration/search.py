@@ -203,26 +203,40 @@ class PoseSearch:
                 funnel.offer(funnel.scored(funnel.polished(poses[np.argmax(scores)], scaled, stops), scaled))
 
     def _try_shifts(self) -> None:
+        nearest = max(fit.nearness for fit in self.fits)
+        for fit in self.fits:
+            if fit.score > _MOSTLY * self._leader.score or (fit is self.fits[0] and fit.nearness >= nearest):
+                # Each round puts the faces of at least one more direction right.
+                for _ in range(3):
+                    if not self._shift(fit.kind, Origin.SEARCH):
+                        break
+                self._shift(fit.kind, Origin.CORNERS)
+
+    def _shift(self, kind: Kind, origin: Origin) -> bool:
+        """Moves the best fit of a kind so that corners meet, or else faces. Returns whether that was better."""
         a, b, funnel = self.a, self.b, self.funnel
-        for kind in [fit.kind for fit in self.fits if fit.score > _MOSTLY * self._leader.score]:
-            resolution = float(funnel.best[kind].resolutions.min())
-            by_planes = partial(shifts.by_planes, resolution=resolution)
-            for origin, generator in (Origin.SEARCH, by_planes), (Origin.CORNERS, shifts.by_corners):
-                start = funnel.best[kind]
-                poses = confined(generator(a, b, start.pose), a.shape.dimension)
-                if start.nearness < MIN_COINCIDENCE or not len(poses):
-                    continue
-                poses = poses[apart(b, poses, start.pose) > resolution / 2]
-                # What is off now tells the poses apart, though it may be no more than a rim.
-                off = funnel.misses(start)
-                poses = sifted(funnel.icp(32, off, 32), poses, resolution, FINALISTS // 2)
-                own, *scores = rough_scores(funnel.icp(256, off), np.array([start.pose, *poses]), resolution)
-                if scores and max(scores) > _MOSTLY * own:
-                    pose = poses[np.argmax(scores)]
-                    # Vertices that meet are exact already.
-                    if origin is Origin.SEARCH:
-                        pose = funnel.polished(pose, kind.scaled, reaches=POLISH[-3:])
-                    funnel.offer(funnel.scored(pose, kind.scaled, origin))
+        start = funnel.best[kind]
+        resolution = float(start.resolutions.min())
+        by_corners = origin is Origin.CORNERS
+        poses = (
+            shifts.by_corners(a, b, start.pose)
+            if by_corners
+            else shifts.by_planes(a, b, start.pose, resolution)
+        )
+        poses = confined(poses, a.shape.dimension)
+        poses = poses[apart(b, poses, start.pose) > resolution / 2]
+        if start.nearness < MIN_COINCIDENCE or not len(poses):
+            return False
+        # What is off now tells the poses apart, though it may be no more than a rim.
+        off = funnel.misses(start)
+        poses = sifted(funnel.icp(32, off, 32), poses, resolution, FINALISTS // 2)
+        own, *scores = rough_scores(funnel.icp(256, off), np.array([start.pose, *poses]), resolution)
+        if max(scores) > _MOSTLY * own:
+            pose = poses[np.argmax(scores)]
+            # Vertices that meet are exact already.
+            pose = pose if by_corners else funnel.polished(pose, kind.scaled, reaches=POLISH[-3:])
+            funnel.offer(funnel.scored(pose, kind.scaled, origin))
+        return funnel.best[kind] is not start
 
     def _try_other_scaling(self) -> None:
         """Each rigid fit with its scale set free, and each scaled one with its scale taken back."""

@@ -36,6 +36,11 @@ def test_a_crack_does_not_make_inner_faces_a_change():
     assert (result.verdict, result.deviation.a.signed) == ("same", False)
 
 
+def test_a_cloud_drawn_from_overlapping_bodies_is_their_shape(rng):
+    bodies = box([0, 0, 0], [100, 60, 10]) + box([10, 10, 4], [40, 30, 40])
+    assert compare(bodies, turned(scan(bodies, rng), rng)).verdict == "same"
+
+
 def test_closest_points_on_a_fine_cylinder_are_exact(rng):
     mesh = mesh_of(turned(trimesh.creation.cylinder(10, 8, sections=600), rng))
     points = rng.normal(size=(500, 3))
