@@ -14,6 +14,7 @@ from seint_core.inputs import ShapeLike, as_shape
 from seint_core.limits import check_memory
 from seint_core.parallel import single_threaded_blas
 from seint_core.registration import Fit, Kind, PoseSearch, are_cut_alike, is_better, likeliest
+from seint_core.registration.improvements import fits_onto_details
 from seint_core.registration.transforms import poses_of, scales
 from seint_core.shapes import Shape
 from seint_core.shapes.units import conversion
@@ -152,7 +153,7 @@ def _turn_onto_details(search: PoseSearch, kind: Kind, placements: dict[Kind, Pl
         worst = smallest(-excess, 4096)
         points = distance.back(side.points[worst[excess[worst] >= min(excess.max(), 0.4 * excess.max())]])
         details.append(points[farthest_first(points, 64)])
-    for fit in sorted(search.try_details(placement.fit, *details), key=lambda fit: fit.kind):
+    for fit in sorted(fits_onto_details(search.funnel, placement.fit, *details), key=lambda fit: fit.kind):
         rival = placements.get(fit.kind, placement)
         found = Placement(search, fit, rival.cut_alike)
         if not placements[kind].agrees() and is_better(_measured(found), _measured(rival)):

@@ -8,6 +8,7 @@ from seint_core.errors import OptionError
 from seint_core.parallel import thread_count, thread_map
 from seint_core.registration import PoseSearch
 from seint_core.registration.copies import by_order, listed_vertices
+from seint_core.registration.starts import try_copies
 from seint_core.registration.transforms import transform_points
 from seint_core.shapes import Shape
 from seint_core.surfaces import DistinctPoints, Mesh, PointSet, ScanCloud, Surface
@@ -81,7 +82,7 @@ def _share_their_points(a: ScanCloud, b: ScanCloud, a_points: DistinctPoints) ->
         if np.median(lengths(transform_points(pose, listed_vertices(b)) - listed_vertices(a))) < _DISPLACED:
             return True
     search = PoseSearch(a, b, 1.0)
-    search.try_copies(scaled=True)
+    try_copies(search.funnel, scaled=True)
     if not search.fits:
         return False
     # A stretch slides points along the surface, so it is fitted out before they are paired.

@@ -4,16 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from seint_core.registration.choice import (
-    MIN_COINCIDENCE,
-    MIN_VIEW_OVERLAP,
-    NEAR,
-    Fit,
-    Origin,
-    fits_of,
-    is_clearly_better,
-    is_supported,
-)
+from seint_core.registration.choice import MIN_COINCIDENCE, MIN_VIEW_OVERLAP, is_clearly_better, is_supported
+from seint_core.registration.fits import NEAR, Fit, Origin, fits_of
 from seint_core.registration.icp import Icp
 from seint_core.registration.transforms import apart, scales, transform_points
 from seint_core.registration.turns import exponential

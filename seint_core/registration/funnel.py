@@ -5,18 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from seint_core.registration.choice import (
-    NEAR,
-    Fit,
-    Kind,
-    Origin,
-    could_win,
-    fits_of,
-    is_better,
-    rough_scores,
-)
+from seint_core.registration.choice import MIN_COINCIDENCE, could_win, is_better
+from seint_core.registration.fits import NEAR, Fit, Kind, Origin, fits_of, rough_scores
 from seint_core.registration.icp import Icp
-from seint_core.registration.transforms import apart, are_mirrored, scales, with_scale
+from seint_core.registration.transforms import apart, are_mirrored, confined, scales, with_scale
 from seint_core.surfaces import BASE_RESOLUTION, Surface
 
 # Reaches, in RMS radii: of a pose from anywhere, of one that is about right, and of one that is right.
@@ -25,7 +17,8 @@ ROUGH = 2 * NEAR
 FINE = 3 * BASE_RESOLUTION
 POLISH = np.geomspace(3 * FINE, FINE / 30, 7)
 FINALISTS = 6
-# How far the RMS radii of one object can differ, when a scan saw only a corner of it.
+# How far the RMS radii of one object can differ: when it has lost a fifth, and when a scan saw only a corner.
+WHOLE_SIZE_RATIO = 1.6
 MAX_SIZE_RATIO = 5.0
 # The points of each shape at which finalists are screened, and at which a polished pose is scored.
 _SCREENED = 256
@@ -44,7 +37,8 @@ class Funnel:
 
     def __init__(self, a: Surface, b: Surface, scale: float, *, faceted: bool) -> None:
         """`scale` is the size of B's frame in A's, in a rigid pose."""
-        self.a, self.b, self._scale, self._faceted = a, b, scale, faceted
+        self.a, self.b, self.scale, self._faceted = a, b, scale, faceted
+        self.has_view = a.is_partial or b.is_partial
         self.best: dict[Kind, Fit] = {}
         self.tried: list[Fit] = []
         # Between two views, a wrong pose is wrong over much of the overlap, and fewer points show it.
@@ -58,6 +52,20 @@ class Funnel:
         """The best of each kind, simplest first."""
         return [self.best[kind] for kind in sorted(self.best)]
 
+    @property
+    def leader(self) -> Fit:
+        return max(self.fits, key=lambda fit: fit.score)
+
+    def nearest_miss(self, kind: Kind | None = None) -> Fit:
+        """The fit to go on from: the leader, or if that hardly coincides, the best at a coarse resolution."""
+        if kind is None and (self.leader.overlap >= MIN_COINCIDENCE or self.leader.between_views):
+            return self.leader
+        return max((fit for fit in self.tried if kind in (None, fit.kind)), key=lambda fit: fit.rough_score)
+
+    def prepared(self, poses: np.ndarray, scaled: bool) -> np.ndarray:
+        """At the rigid scale unless it is free, and in the plane of flat shapes."""
+        return confined(poses if scaled else with_scale(poses, self.scale), self.a.shape.dimension)
+
     def icp(
         self, count: int, chosen: Sequence[np.ndarray] = (), most: int = 64, *, rough: bool = False
     ) -> Icp:
@@ -67,13 +75,13 @@ class Funnel:
     def scored(self, pose: np.ndarray, scaled: bool, origin: Origin = Origin.SEARCH) -> Fit:
         poses = pose.reshape(1, 4, 4)
         if scaled and origin is not Origin.FILES and self._are_rigid(poses)[0]:
-            poses, scaled = with_scale(poses, self._scale), False
+            poses, scaled = with_scale(poses, self.scale), False
         return replace(*fits_of(self.scorer, poses, scaled), origin=origin)
 
     def _are_rigid(self, poses: np.ndarray) -> np.ndarray:
         """A scale that moves no point out of the resolution is none."""
         least = (BASE_RESOLUTION + self.scorer.noise(poses)[:, 0] / 3) / 3
-        return np.abs(np.log(scales(poses) / self._scale)) < least
+        return np.abs(np.log(scales(poses) / self.scale)) < least
 
     def offer(self, fit: Fit) -> None:
         self.tried.append(fit)
@@ -108,11 +116,11 @@ class Funnel:
     def finish(self, poses: np.ndarray, scaled: bool, reach: float) -> None:
         """From a few, on the surfaces. The best of each hand is polished if it could win."""
         if scaled:
-            poses = poses[np.abs(np.log(scales(poses))) < np.log(MAX_SIZE_RATIO)]
+            poses = with_scale(poses, scales(poses).clip(1 / MAX_SIZE_RATIO, MAX_SIZE_RATIO))
         poses = self.icp(64).refine(poses, np.geomspace(reach, FINE, 5), scaling=scaled)
         if scaled:
             is_rigid = self._are_rigid(poses)
-            self._screen_and_polish(with_scale(poses[is_rigid], self._scale), False)
+            self._screen_and_polish(with_scale(poses[is_rigid], self.scale), False)
             poses = poses[~is_rigid]
         self._screen_and_polish(poses, scaled)
 

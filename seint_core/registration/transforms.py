@@ -34,7 +34,7 @@ def are_mirrored(poses: np.ndarray) -> np.ndarray:
     return np.linalg.slogdet(poses[..., :3, :3])[0] < 0
 
 
-def with_scale(poses: np.ndarray, scale: float) -> np.ndarray:
+def with_scale(poses: np.ndarray, scale: float | np.ndarray) -> np.ndarray:
     return poses_of(poses[..., :3, :3] * (scale / scales(poses))[..., None, None], poses[..., :3, 3])
 
 
