@@ -14,7 +14,7 @@ from benchmarks.harness import in_fresh_process, median_seconds, process_peak_me
 from seint_core.comparison import align, judge, score
 from seint_core.polar import Options
 
-SEEDS = range(200, 210)
+SEEDS = range(300, 310)
 TURNS = 3
 # In RMS radii.
 ALIGNED = 0.02

@@ -14,6 +14,8 @@ _SIGMAS = 6
 # The difference between two neighbours' Gaussian noise, in standard deviations: its median and 99th percentile.
 _MEDIAN_DIFFERENCE = 0.95
 _RARE_DIFFERENCE = 3.64
+# Its 90th percentile is 2.3, and under this even with heavy tails.
+_SHOULDER = 5
 # Real scans have heavy tails, which may widen the tolerance up to this many times.
 _MAX_TAIL = 3
 # A misfit differs between neighbours too, so noise is held to this many times what a scan shows by itself.
@@ -60,8 +62,9 @@ def _scatter(distance: SurfaceDistance) -> float:
     beside = neighbours(tree_of(feet), thinned(feet, 4096), [2])[1][:, 0]
     differences = lengths(thinned(offsets, 4096) - offsets[beside]) * distance.other_size
     core = np.median(differences) / _MEDIAN_DIFFERENCE
-    if core > most:
-        return _SIGMAS * float(most)
+    # A tail is rare. Where many neighbours differ widely, some surface is off, and says nothing of the noise.
+    if core > most or np.quantile(differences, 0.9) > _SHOULDER * core:
+        return _SIGMAS * float(min(core, most))
     if isinstance(distance.other, ScanCloud):
         # Edges and thin walls have an allowance of their own.
         is_plain = distance.other.discs.patches(nearest.elements[over]).is_plain

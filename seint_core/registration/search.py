@@ -65,7 +65,11 @@ class PoseSearch:
         if not self._is_settled() or (funnel.has_view and relief(funnel.scorer, funnel.leader) < _CURVED):
             improvements.try_shifts(funnel)
         if funnel.leader.kind.scaled or not self._is_settled():
+            leader = funnel.leader
             improvements.try_other_scaling(funnel)
+            if funnel.leader is not leader and funnel.leader.kind.scaled:
+                # A free scale may only have helped B out of a rut.
+                improvements.try_other_scaling(funnel)
         improvements.try_least_squares(funnel)
         if not may_be_rigid and any(fit.kind.scaled for fit in self.fits):
             # Shapes of such different sizes meet at their own only by chance, unless much of one coincides.
