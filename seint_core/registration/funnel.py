@@ -154,10 +154,11 @@ class Funnel:
             icp = Icp.on(self.a, self.b, more * count, details, faceted=self._faceted).near(
                 pose, 4 * reaches[0]
             )
-            # In a narrow overlap, too few of them are left.
+            (pose,) = icp.refine(pose[None], reaches, scaling=scaling)
+            # In a narrow overlap too few of them are left, so it is polished again on more.
             if len(icp.a_points) + len(icp.b_points) > count / 2:
                 break
-        return icp.refine(pose[None], reaches, scaling=scaling)[0]
+        return pose
 
     def distinct(self, poses: np.ndarray, scores: np.ndarray, count: int, gap: float = 0.1) -> np.ndarray:
         """The best of each hand, and up to `count` of each that score nearly as well, no two alike."""
