@@ -25,6 +25,7 @@ _SCREENED = 256
 _SCORED = 2048
 # A pose with less than this share of the best score is dropped.
 _CONTENDER = 0.7
+_POLISHES = 4
 
 
 class Funnel:
@@ -150,13 +151,15 @@ class Funnel:
         count = 640 if self.a.is_scan or self.b.is_scan else 384
         if self._faceted and not details:
             details = self.a.corners(32), self.b.corners(32)
-        for more in 1, 4:
-            icp = Icp.on(self.a, self.b, more * count, details, faceted=self._faceted).near(
-                pose, 4 * reaches[0]
-            )
-            (pose,) = icp.refine(pose[None], reaches, scaling=scaling)
-            # In a narrow overlap too few of them are left, so it is polished again on more.
-            if len(icp.a_points) + len(icp.b_points) > count / 2:
+        most = 4 * count
+        for _ in range(_POLISHES):
+            start, icp = pose, Icp.on(self.a, self.b, count, details, faceted=self._faceted)
+            icp = icp.near(start, 4 * reaches[0])
+            (pose,) = icp.refine(start[None], reaches, scaling=scaling)
+            # In a narrow overlap too few of them are left, and under noise ICP closes in slowly.
+            if len(icp.a_points) + len(icp.b_points) < count / 2 and count < most:
+                count = most
+            elif not self.has_view or apart(self.b, start, pose) < FINE + icp.noise(pose[None])[0, 0] / 4:
                 break
         return pose
 

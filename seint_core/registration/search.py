@@ -104,7 +104,9 @@ class PoseSearch:
             if fit.between_views and self._is_unmistakable(fit):
                 return True
             slip = _TAILS if self.a.is_scan or self.b.is_scan else 0
-            on_other = fit.distances <= fit.resolutions * (2 if slip else 1)
+            # A mesh's roughness already overstates its noise.
+            is_cloud = self.a.faces is None or self.b.faces is None
+            on_other = fit.distances <= fit.resolutions * (2 if slip and is_cloud else 1)
             if on_other.mean() >= 1 - slip:
                 return True
             if self.funnel.has_view and fit.share(on_other) >= 1 - slip and not self.is_doubtful(fit):
