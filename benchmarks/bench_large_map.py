@@ -26,13 +26,13 @@ def rows(page, archive, process):
 
     figure(page, "map")
     page.evaluate(WATCH)
-    send = page.locator("[class*=st-key-file-files] input[type=file]").set_input_files
+    send = page.locator(".upload[data-zone=files] input").set_input_files
     yield "Upload to the progress bar", timed(lambda: send(archive), "[data-testid=stProgress]")
     yield "From there to the map", timed(lambda: None, ".figure[data-name=map] canvas")
     place = pixel(page, "map", *(trace(page, "map", 0, axis)[5000] for axis in "xy"))
     yield (
         "A click to its shape",
-        timed(lambda: page.mouse.click(*place), ".st-key-member-b-menu input[value='0.stl']"),
+        timed(lambda: page.mouse.click(*place), "[class*=st-key-member-b-widget] input[value='0.stl']"),
     )
     yield (
         "The heat map",

@@ -62,7 +62,7 @@ def seat(browser, url, faults):
     page.add_init_script(WITHOUT_PLOTLY)
     page.on("pageerror", lambda error: faults.append(error.stack))
     page.goto(url, wait_until="commit")
-    page.wait_for_selector(".st-key-address-page", state="attached", timeout=120_000)
+    page.wait_for_selector(".st-key-link-done", state="attached", timeout=120_000)
     return page
 
 

@@ -1,1 +1,1 @@
-"""One thin page a file: controls in, figures out, no arithmetic."""
+"""The app: one package a page, over the widgets, the direct channel and the session that they share."""

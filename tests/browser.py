@@ -18,13 +18,19 @@ CHROMIUM = os.environ.get("CHROMIUM") or next(
 )
 
 
-@contextlib.contextmanager
-def server(command=(sys.executable, "-m", "streamlit", "run", ROOT / "app.py"), folder=ROOT):
-    """Starts the app and gives its address and its process."""
+def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    settings = {"STREAMLIT_SERVER_PORT": str(port), "STREAMLIT_SERVER_HEADLESS": "true"}
+        return probe.getsockname()[1]
+
+
+@contextlib.contextmanager
+def server(
+    command=(sys.executable, "-m", "streamlit", "run", ROOT / "app.py"), folder=ROOT, port=None, **variables
+):
+    """Starts the app, with any environment `variables`, and gives its address and its process."""
+    port = port or free_port()
+    settings = {"STREAMLIT_SERVER_PORT": str(port), "STREAMLIT_SERVER_HEADLESS": "true"} | variables
     process = subprocess.Popen(command, cwd=folder, env=os.environ | settings, stdout=subprocess.DEVNULL)
     address = f"http://127.0.0.1:{port}"
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -109,9 +115,45 @@ def drag(page, start, end, *, release=True):
 def upload(page, zone, name, data):
     """Drops a file on an Upload button."""
     file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
-    page.locator(f"[class*=st-key-file-{zone}-][data-stale=false] input[type=file]").set_input_files(file)
+    page.locator(f".upload[data-zone={zone}] input").set_input_files(file)
 
 
 def chosen(page, side):
     """The name that a shape picker shows."""
     return page.locator(f".st-key-picker-{side} [role=combobox]").input_value()
+
+
+def menu(page, name):
+    return page.locator(f"[class*=st-key-{name}-widget][data-stale=false] [role=combobox]")
+
+
+def choose(page, name, option):
+    menu(page, name).fill(option)
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def download(page, label):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=label).click()
+    return started.value.path().read_bytes()
+
+
+def notice(page, words):
+    """The message in the tray that has these words, with its buttons."""
+    found = page.locator("[class*=st-key-notice-]", has_text=words)
+    found.wait_for()
+    return found
+
+
+def touch(page, *places):
+    """One finger, down at the first place and up at the last."""
+    session = page.context.new_cdp_session(page)
+    kinds = ["touchStart"] + ["touchMove"] * (len(places) - 1)
+    for kind, (x, y) in zip(kinds, places, strict=True):
+        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
+    session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+
+def prompted(page, name):
+    """Waits until a drag in that figure draws."""
+    page.locator(f".figure[data-name='{name}'][data-prompt^=Draw]").wait_for()

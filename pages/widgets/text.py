@@ -58,7 +58,7 @@ def notice(text: str, kind: Literal["note", "error"] = "note") -> None:
 
 @contextmanager
 def explained_errors() -> Iterator[None]:
-    """Shows bad input as a message. A fragment needs its own, since Streamlit catches what it raises."""
+    """Shows bad input as a message."""
     try:
         with explained_memory():
             yield
@@ -100,13 +100,15 @@ def share(name: str, value: float, remark: str) -> str:
     return reading(name, round(100 * value, 1), "%", remark)
 
 
-def row_of(readings: Sequence[str], sentence: str = "") -> None:
-    st.html(f"<div class='readings'>{''.join(readings)}{f'<p>{escape(sentence)}</p>' * bool(sentence)}</div>")
+def row(readings: Sequence[str], sentence: str = "") -> str:
+    """HTML for readings side by side."""
+    return f"<div class='readings'>{''.join(readings)}{f'<p>{escape(sentence)}</p>' * bool(sentence)}</div>"
 
 
-def table(columns: Mapping[str, Sequence[str]]) -> None:
+def table(columns: Mapping[str, Sequence[str]]) -> str:
+    """As HTML."""
     head = "".join(f"<th>{escape(name)}</th>" for name in columns)
     rows = (
         "".join(f"<td>{escape(cell)}</td>" for cell in row) for row in zip(*columns.values(), strict=True)
     )
-    st.html(f"<div class='numbers'><table><tr>{head}</tr><tr>{'</tr><tr>'.join(rows)}</tr></table></div>")
+    return f"<div class='numbers'><table><tr>{head}</tr><tr>{'</tr><tr>'.join(rows)}</tr></table></div>"

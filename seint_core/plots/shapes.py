@@ -7,9 +7,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from seint_core.explore import Pair, Specimen
-from seint_core.plots.theme import COLOUR_A, COLOUR_B, COLOUR_REFERENCE, SEQUENTIAL, Trace, assemble
-from seint_core.polar import Features
+from seint_core.plots.theme import SEQUENTIAL, Trace, assemble
 from seint_core.shapes import Shape
 from seint_core.shapes.frames import upright
 
@@ -19,7 +17,6 @@ _CAMERA = {"eye": {"x": 0.45, "y": -1.18, "z": 0.55}, "up": {"x": 0, "y": 0, "z"
 # Plotly drops the normals of triangles smaller than its epsilons, and paints them black.
 _LIGHTING = {"ambient": 0.55, "diffuse": 0.6, "specular": 0.12, "roughness": 0.55, "fresnel": 0.1}
 _LIGHTING |= {"facenormalsepsilon": 0, "vertexnormalsepsilon": 0}
-_MOST_RINGS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,24 +73,6 @@ def body(shape: Shape, frame: Frame, paint: Paint | str, opacity: float = 1) -> 
     return common | corners | colour | look | {"type": "mesh3d"}
 
 
-def ring_points(features: Features, atoms: Sequence[float], *, flat: bool) -> np.ndarray:
-    """A reference on a shape, as circles with NaN between them; three stand for a sphere if atoms are few."""
-    angle = np.append(np.linspace(0, 2 * np.pi, 73), np.nan)
-    circle = np.column_stack([np.cos(angle), np.sin(angle), 0 * angle])
-    if flat:
-        circle = circle[:, :2]
-    elif len(atoms) <= 2:
-        circle = np.vstack([np.roll(circle, turn, axis=1) for turn in range(3)])
-    shown = np.sort(atoms)[:: -(-len(atoms) // _MOST_RINGS)].clip(0) * features.rms_radius
-    return np.vstack([radius * circle for radius in shown]) + features.centre[: circle.shape[1]]
-
-
-def rings(features: Features, atoms: Sequence[float], frame: Frame) -> Trace:
-    points = ring_points(features, atoms, flat=len(features.centre) == 2)
-    line = {"color": COLOUR_REFERENCE, "width": 2.5}
-    return frame.place(points) | {"type": "scatter3d", "mode": "lines", "line": line, "hoverinfo": "skip"}
-
-
 def scene(
     traces: list[Trace],
     *,
@@ -122,28 +101,3 @@ def scene(
             "legend": legend or {},
         },
     )
-
-
-def specimen_view(
-    specimen: Specimen,
-    features: Features,
-    atoms: Sequence[float],
-    paint: Paint | str,
-    reach: float,
-    height: int,
-) -> go.Figure:
-    frame = Frame(reach)
-    return scene([body(specimen.drawn, frame, paint), rings(features, atoms, frame)], height=height)
-
-
-def feature_views(pair: Pair, quantity: str, reference: int, atoms: Sequence[float]) -> list[go.Figure]:
-    """A and B on one colour scale. `quantity` is "PTD" or "DcPTD"; anything else gives their own colours."""
-    paints: list[Paint | str] = [COLOUR_A, COLOUR_B]
-    if quantity in ("PTD", "DcPTD"):
-        values = [getattr(side, quantity.lower())[reference] for side in pair.features]
-        limits = min(float(v.min()) for v in values), max(float(v.max()) for v in values)
-        paints = [Paint(s.spread(v), limits, quantity) for s, v in zip((pair.a, pair.b), values, strict=True)]
-    return [
-        specimen_view(specimen, features, atoms, paint, specimen.reach, 380)
-        for specimen, features, paint in zip((pair.a, pair.b), pair.features, paints, strict=True)
-    ]

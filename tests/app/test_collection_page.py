@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import seint_core as sc
-from tests.browser import chosen, figure, pixel, reading, trace, until, upload
+from tests.browser import choose, chosen, figure, menu, notice, pixel, reading, trace, until, upload
 
 
 def places(page):
@@ -14,12 +14,7 @@ def places(page):
 
 
 def member(page, side):
-    return page.locator(f".st-key-member-{side}-menu [role=combobox]").input_value()
-
-
-def choose(page, menu, option):
-    page.locator(f".st-key-{menu}-widget [role=combobox]").fill(option)
-    page.get_by_role("option", name=option, exact=True).click()
+    return menu(page, f"member-{side}").input_value()
 
 
 def as_csv(points):
@@ -38,6 +33,7 @@ def test_the_loop_follows_the_references_and_falls_apart_with_pose(visit):
 
     page.mouse.click(*pixel(page, "map", *before[15]))
     until(page, lambda: (member(page, "a"), member(page, "b")) == ("gallop #16", "gallop #1"))
+    until(page, lambda: "picks=gallop+%2316~gallop+%231" in page.url)
 
     page.get_by_text("Random", exact=True).click()
     until(page, lambda: not np.array_equal(places(page), before))
@@ -96,13 +92,14 @@ def test_an_upload_is_mapped_with_its_names_as_text(visit, rng, tmp_path):
     for name in "cats/1.csv", "cats/2.csv", "dogs/1.csv", "dogs/2.csv":
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(as_csv(rng.normal(size=(50, 3)) * [1, 1, 1 + 5 * ("dogs" in name)]))
-    page.locator("[class*=st-key-file-folder] input[type=file]").set_input_files(tmp_path)
+    page.locator(".upload[data-zone=folder] input").set_input_files(tmp_path)
     until(page, lambda: page.locator(".reading[data-name='Shapes'][data-value='4.0']").count())
     assert reading(page, "Same label") == 100
     until(page, lambda: member(page, "a") == "cats/1.csv")
+    notice(page, "took the place of your last")
 
     upload(page, "files", "broken.stl", b"solid")
-    page.locator(".notice.error", has_text="broken.stl").wait_for()
+    assert "still “Your shapes”" in notice(page, "broken.stl").inner_text()
     page.get_by_text("Map quality", exact=True).click()
     figure(page, "shepard")
     assert reading(page, "Shapes") == 4
@@ -117,7 +114,7 @@ def test_an_upload_is_mapped_with_its_names_as_text(visit, rng, tmp_path):
 def test_a_lost_connection_loses_neither_work_nor_settings(visit, rng):
     page = visit("/collection?power=1.5&reduce=mean")
     page.add_init_script(
-        "WebSocket = class extends WebSocket { constructor(...a) { window.link = super(...a); } }"
+        "WebSocket = class extends WebSocket { constructor(...a) { super(...a); window.link ??= this; } }"
     )
     page.reload()
     figure(page, "atoms")

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 import seint_core as sc
-from tests.browser import drag, figure, middle, reading, trace, until
+from tests.browser import choose, chosen, download, drag, figure, middle, reading, trace, until, upload
+from tests.geometry import as_trimesh
 
 
 def camera(page, name, part):
@@ -15,12 +16,6 @@ def camera(page, name, part):
 
 def verdict(page):
     return page.locator(".verdict b").inner_text()
-
-
-def download(page, label):
-    with page.expect_download() as started:
-        page.get_by_role("button", name=label).click()
-    return started.value.path().read_bytes()
 
 
 def test_a_hole_is_found_flown_to_cut_through_and_tolerated(visit):
@@ -54,9 +49,11 @@ def test_a_hole_is_found_flown_to_cut_through_and_tolerated(visit):
     page.get_by_text("y = −27").wait_for()
     section.locator(".annotation-text").wait_for(state="detached")
 
-    page.get_by_role("spinbutton", name="Tolerance").fill("4")
-    page.keyboard.press("Enter")
-    until(page, lambda: verdict(page) == "Same")
+    until(page, lambda: page.url.endswith("?view=Cross-section&region=1&cut=5"))
+
+    page.get_by_role("textbox", name="Tolerance").fill("4,5")
+    assert json.loads(download(page, "JSON"))["tolerance"] == 4.5
+    until(page, lambda: verdict(page) == "Same" and "region" not in page.url)
     assert "Go by this" not in page.locator(".verdict").inner_text()
 
 
@@ -82,3 +79,19 @@ def test_shapes_that_cannot_be_aligned_still_get_the_distance_and_histograms(vis
     assert "cannot be aligned" in page.locator(".verdict").inner_text()
     assert all(sum(trace(page, name, 1, "y")) == pytest.approx(200) for name in ("ptd", "dcptd"))
     assert len(trace(page, "shape-a", 0, "intensity")) > 1000
+
+
+def test_a_partial_scan_is_no_change_and_as_they_lie_keeps_the_files_pose(visit):
+    points = as_trimesh(sc.gallery.get("mug")).sample(30_000, seed=0)
+    np.save(scan := io.BytesIO(), points[points @ [1, 0.3, 0.2] > 0] + [9, 0, 0])
+    page = visit("/compare?a=mug&b=mug")
+    upload(page, "b", "scan.npy", scan.getvalue())
+    until(page, lambda: chosen(page, "b") == "scan.npy" and verdict(page) == "Partial")
+    assert "faint ghost" in page.locator(".st-key-shapes").inner_text()
+    opacities = "e => e.firstChild.data.map((trace) => trace.opacity)"
+    until(page, lambda: any(0 < (one or 1) < 1 for one in figure(page, "shape-a").evaluate(opacities)))
+    assert np.loadtxt(io.BytesIO(download(page, "Transform")))[:3, 3] == pytest.approx([-9, 0, 0], abs=0.1)
+
+    choose(page, "pose", "As they lie")
+    until(page, lambda: verdict(page) == "Different" and "pose=keep" in page.url)
+    assert np.loadtxt(io.BytesIO(download(page, "Transform"))) == pytest.approx(np.eye(4))

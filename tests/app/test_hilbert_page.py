@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import seint_core as sc
-from tests.browser import drag, figure, pixel, reading, trace, until
+from tests.browser import choose, drag, figure, menu, notice, pixel, reading, trace, until
 
 
 def handles(page):
@@ -46,7 +46,8 @@ def test_digits_are_drawn_and_the_outlier_is_dragged(visit):
     assert reading(page, "Divergence") == 0
     drag(page, pixel(page, "pad-a", 0.2, 0.5), pixel(page, "pad-a", 0.8, 0.5))
     until(page, lambda: reading(page, "Divergence") > 0.1)
-    page.get_by_role("button", name="Undo my changes").click()
+    until(page, lambda: menu(page, "digit_a").input_value() == "A: Your drawing")
+    page.get_by_role("button", name="Remove my drawings").click()
     until(page, lambda: reading(page, "Divergence") == 0)
 
     page.get_by_text("Outlier", exact=True).click()
@@ -70,3 +71,19 @@ def test_a_mirror_image_has_the_same_diagram_and_a_drawn_digit_is_read(visit):
     page.mouse.move(*pixel(page, "pad-reader", 0.4, 0.2), steps=6)
     page.mouse.up()
     until(page, lambda: reading(page, "Read as") == 7)
+
+
+def test_a_new_outline_spares_the_other_set_and_exact_transport_is_equation_9(visit):
+    page = visit("/hilbert?epsilon=0&debias=False")
+    page.get_by_text("the paper's equation 9").wait_for()
+    drag(page, pixel(page, "plan", *handles(page)[0]), pixel(page, "plan", -1.3, -0.7))
+    until(page, lambda: menu(page, "outline").input_value() == "A: Cat, altered")
+    before = handles(page)
+    choose(page, "other", "B: Star")
+    until(page, lambda: not np.array_equal(handles(page)[36:], before[36:]))
+    assert handles(page)[0] == pytest.approx([-1.3, -0.7], abs=0.02)
+
+    choose(page, "outline", "A: Cat")
+    until(page, lambda: handles(page)[0, 0] > -1.1)
+    notice(page, "gave way").get_by_role("button", name="Undo").click()
+    until(page, lambda: handles(page)[0, 0] < -1.25)

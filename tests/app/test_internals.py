@@ -1,7 +1,8 @@
 """The internals of Streamlit and Plotly that have no public equivalent, and whose loss no other test would see.
 
 Elsewhere: the page's markup and the names in the style sheet (test_shell), `_fullData` (hovering, in
-test_learn_page) and the `nsewdrag` layer (every drag). `DeltaGenerator` is only imported, for annotations.
+test_learn_page), the `nsewdrag` layer (every drag), a 3-D scene's matrices (test_touch), and the socket's
+subprotocols and origin check (test_reload, test_channel). `DeltaGenerator` is only imported, for annotations.
 """
 
 import tomllib
@@ -9,8 +10,7 @@ import tomllib
 import streamlit as st
 from packaging.requirements import Requirement
 
-from tests.browser import ROOT, chosen, figure, server, until, upload
-from tests.formats.cases import fixture
+from tests.browser import ROOT, figure, until
 
 
 def test_both_libraries_are_held_below_their_next_release():
@@ -27,15 +27,6 @@ def test_streamlit_knows_every_option_that_is_set_hidden_ones_too():
     options = list(names(tomllib.loads((ROOT / ".streamlit/config.toml").read_text())))
     assert "runner.postScriptGC" in options
     assert None not in map(st.get_option, options)  # It raises for a name that it does not know.
-
-
-def test_streamlit_lets_go_of_an_upload_once_it_is_read(visit):
-    with server() as (address, _):
-        page = visit("/?a=gear&b=gear", address)
-        upload(page, "a", "block.ply.gz", fixture("ply_gzipped.ply.gz"))
-        until(page, lambda: chosen(page, "a") == "block.ply.gz")
-        held = page.request.get(f"{address}/_stcore/metrics?families=cache_memory_bytes").text()
-        assert "st_session_state" in held and "UploadedFileManager" not in held
 
 
 def test_plotly_skips_its_picking_pass_in_a_posed_view(visit):

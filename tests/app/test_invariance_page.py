@@ -4,7 +4,7 @@ import pytest
 import seint_core as sc
 from seint_core import baselines
 from seint_core.shapes.frames import rotation
-from tests.browser import drag, figure, middle, reading, server, trace, until
+from tests.browser import drag, figure, middle, notice, reading, server, touch, trace, until
 
 
 def answered_turn(page):
@@ -59,12 +59,8 @@ def test_keys_sliders_touch_and_spin_all_turn_it(visit):
 
     page.get_by_role("button", name="Reset").click()
     assert not settle(page).any()
-    (x, y), touch = middle(figure(page, "shape-b")), page.context.new_cdp_session(page)
-    for kind, points in ("touchStart", [0]), ("touchMove", [40]), ("touchMove", [80]), ("touchEnd", []):
-        touch.send(
-            "Input.dispatchTouchEvent",
-            {"type": kind, "touchPoints": [{"x": x + dx, "y": y} for dx in points]},
-        )
+    x, y = middle(figure(page, "shape-b"))
+    touch(page, (x, y), (x + 40, y), (x + 80, y))
     touched = until(page, lambda: settle(page)[0] > 30 and settle(page).tolist())
 
     page.get_by_role("button", name="Spin").click()
@@ -97,12 +93,44 @@ def test_both_views_are_on_the_first_screen(visit, size):
         assert box["y"] + box["height"] <= size[1]
 
 
+def test_the_changes_are_in_view_with_the_shapes_on_a_small_laptop(visit):
+    page = visit(viewport={"width": 1280, "height": 720})
+    box = page.locator(".st-key-break-it").bounding_box()
+    assert box["y"] + box["height"] <= 720
+
+
+def test_a_change_during_a_spin_leaves_the_references_alone(visit):
+    page = visit()
+    page.get_by_role("button", name="Spin").click()
+    page.get_by_text("Stretch", exact=True).click()
+    page.get_by_label("Atoms of reference 10").wait_for()
+    page.get_by_role("button", name="Stop").click()
+    page.get_by_text("Twist", exact=True).click()
+    until(page, lambda: "change=twist" in page.url)
+    assert "edits" not in page.url and "reference" not in page.url
+
+
+def test_a_slider_let_go_where_it_began_still_ends_the_drag(visit):
+    page = visit("/?change=twist&turn=0,0,0")
+    x, y = middle(page.get_by_label("Amount"))
+    drag(page, (x, y), (x + 40, y), release=False)
+    page.mouse.move(x, y, steps=3)
+    page.mouse.up()
+    twisted = until(page, lambda: "amount" not in page.url and reading(page, "SEINT"))
+    page.get_by_text("Stretch", exact=True).click()
+    until(page, lambda: reading(page, "SEINT") > 2 * twisted)
+    until(
+        page,
+        lambda: max(trace(page, "distance-by-reference", 0, "y")) == pytest.approx(reading(page, "SEINT")),
+    )
+
+
 def test_a_deep_link_works_on_a_cold_server_and_names_a_bad_value(visit):
     with server() as (cold, _):
         page = visit("/learn?step=7&outline=heart&other=star&reduce=<b>most</b>&power=nan", base=cold)
         figure(page, "lesson-3")
         assert page.locator("h1").inner_text().startswith("7.")
-        assert "reduce=<b>most</b>, power=nan" in page.locator(".st-key-link-notice").inner_text()
+        assert "reduce=<b>most</b>, power=nan" in notice(page, "This link has").inner_text()
         until(page, lambda: page.url.endswith("/learn?step=7&outline=heart&other=star"))
 
 

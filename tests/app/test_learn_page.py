@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
-from tests.browser import drag, figure, middle, pixel, reading, trace, until, upload
+from tests.browser import drag, figure, menu, middle, notice, pixel, prompted, reading, trace, until, upload
 
 SHAPE = -2  # The last trace is the hover ring.
 
@@ -29,7 +29,8 @@ def test_a_hovered_point_lights_up_in_the_other_figure_and_a_click_picks_it(visi
     page.mouse.move(*pixel(page, "lesson-1", *point(page, 20)))
     until(page, lambda: trace(page, "lesson-2", -1, "x") == [trace(page, "lesson-2", 1, "x")[20]])
     page.mouse.click(*pixel(page, "lesson-1", *point(page, 20)))
-    until(page, lambda: trace(page, "lesson-2", 1, "x")[20] == 0)
+    until(page, lambda: trace(page, "lesson-2", 1, "x")[20] == 0 and page.url.endswith("&point=21"))
+    assert trace(visit("/learn?" + page.url.partition("?")[2]), "lesson-2", 1, "x")[20] == 0
 
 
 def test_points_slide_onto_the_line(visit):
@@ -39,25 +40,32 @@ def test_points_slide_onto_the_line(visit):
 
 
 def test_the_student_drags_a_point_and_draws_an_outline(visit):
-    page = visit("/learn?step=7")
+    page = visit("/learn?step=7&a=star&b=fish")
     before = page.locator(".reading").inner_text()
     drag(page, pixel(page, "lesson-1", *point(page, 5)), pixel(page, "lesson-1", 55, 55))
     until(page, lambda: page.locator(".reading").inner_text() != before)
     until(page, lambda: point(page, 5) == pytest.approx([55, 55], abs=2))
 
     page.get_by_text("Draw your own").click()
-    until(
-        page,
-        lambda: (
-            page.mouse.move(*pixel(page, "lesson-1", 0, 0), steps=2)
-            or page.locator("[data-cursor=pen]").count()
-        ),
-    )
+    prompted(page, "lesson-1")
     drag(page, pixel(page, "lesson-1", -30, -30), pixel(page, "lesson-1", 30, -30), release=False)
     for corner in (30, 30), (-30, 30):
         page.mouse.move(*pixel(page, "lesson-1", *corner), steps=4)
     page.mouse.up()
     until(page, lambda: max(trace(page, "lesson-1", SHAPE, "x")) == pytest.approx(30, abs=2))
+    until(page, lambda: menu(page, "outline").input_value() == "A: Your drawing")
+    drawing = trace(page, "lesson-1", SHAPE, "x")
+
+    page.get_by_text("3-D", exact=True).click()
+    until(page, lambda: len(trace(page, "lesson-1", SHAPE, "x")) > len(drawing))
+    drag(page, pixel(page, "lesson-1", *point(page, 5)), pixel(page, "lesson-1", 40, 40))
+    page.get_by_text("2-D", exact=True).click()
+    until(page, lambda: trace(page, "lesson-1", SHAPE, "x") == drawing)
+
+    page.get_by_role("button", name="Reset the outline").click()
+    until(page, lambda: trace(page, "lesson-1", SHAPE, "x") != drawing)
+    notice(page, "was reset").get_by_role("button", name="Undo").click()
+    until(page, lambda: trace(page, "lesson-1", SHAPE, "x") == drawing)
 
 
 def test_hovering_and_picking_work_in_3d_too(visit):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tests.browser import figure, pixel, reading, trace, until
+from tests.browser import figure, menu, pixel, prompted, reading, trace, until
 
 
 def cloud(page, name):
@@ -44,7 +44,7 @@ def test_the_user_draws_a_target(visit):
     page = visit("/morph", reduced_motion="reduce")
     before = trace(page, "seint-flow", 0, "x")
     page.get_by_text("Draw a target").click()
-    until(page, lambda: figure(page, "seint-flow").evaluate("element => element.style.touchAction") == "none")
+    prompted(page, "seint-flow")
     corners = [
         pixel(page, "seint-flow", *corner) for corner in ((-1.5, -0.3), (1.5, -0.3), (1.5, 0.3), (-1.5, 0.3))
     ]
@@ -54,6 +54,7 @@ def test_the_user_draws_a_target(visit):
         page.mouse.move(*corner, steps=3)
     page.mouse.up()
     until(page, lambda: trace(page, "seint-flow", 0, "x") != before)
+    until(page, lambda: menu(page, "target").input_value() == "Your drawing")
     width, height = (np.ptp(trace(page, "seint-flow", 0, axis)) for axis in "xy")
     assert width / height == pytest.approx(5, rel=0.1)
     page.get_by_role("button", name="Remove my drawing").click()

@@ -1,7 +1,7 @@
 """A file's name stays text wherever a page shows it. The Collection page's are tested with that page."""
 
 import seint_core as sc
-from tests.browser import chosen, figure, until, upload
+from tests.browser import chosen, figure, notice, until, upload
 from tests.geometry import as_trimesh
 
 NAMES = {"a": "=1+1 <u>*a*<br>$x^2$ &lt;🙂.stl", "b": "שלום <u>[b](c) :red[d] `e`.stl"}
@@ -28,7 +28,7 @@ def test_names_stay_text_from_page_to_page(visit):
 
     page.get_by_text("Save and load").click()
     upload(page, "references", "<u>**r**.json", b"{")
-    assert "<u>**r**.json" in page.locator(".st-key-editor-message .notice").inner_text()
+    notice(page, "<u>**r**.json").get_by_role("button", name="Dismiss").click()
 
     page.get_by_role("link", name="Learn").click()
     page.get_by_text(f"For scale: against {NAMES['b']}", exact=True).wait_for()
@@ -42,4 +42,4 @@ def test_names_stay_text_from_page_to_page(visit):
     figure(page, "diagrams")
     shown_as_text()
     upload(page, "a", "<u>**bad** 🙂.stl", b"no mesh")
-    assert "<u>**bad** 🙂.stl" in page.locator(".notice.error").inner_text()
+    assert f"is still {NAMES['a']}" in notice(page, "<u>**bad** 🙂.stl").inner_text()

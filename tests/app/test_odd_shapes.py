@@ -4,12 +4,16 @@ import itertools
 
 import numpy as np
 import pytest
-import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 import seint_core as sc
-from seint_core.explore.changes import CHANGES
-from tests.browser import ROOT
+from pages.compare.state import CompareState
+from pages.invariance.changes import CHANGES
+from pages.invariance.state import InvarianceState
+from pages.learn.state import LearnState
+from pages.session.store import SessionStore
+from pages.widgets.reference_state import ReferenceState
+from pages.widgets.shape_state import ShapeState
 
 _rng = np.random.default_rng(0)
 ODD = {
@@ -24,30 +28,37 @@ ODD = {
 }
 
 
-def run(app, **settings):
-    for name, value in settings.items():
-        app.session_state[name] = value
+def script():
+    import streamlit as st
+
+    from pages.shell import run_page
+
+    run_page(st.session_state["page"])
+
+
+def run(app, page, kind, **values):
+    app.session_state["page"] = page
+    vars(app.session_state["store"][kind]).update(values)
     app.run()
-    assert not app.exception, (settings, app.exception[0].message, app.exception[0].stack_trace[-2:])
-    assert [html.proto.body for html in app.get("html") if "notice error" in html.proto.body] == [], settings
-    assert not [html for html in app.get("html") if "data-value='nan'" in html.proto.body], settings
+    assert not app.exception, (values, app.exception[0].message, app.exception[0].stack_trace[-2:])
+    assert [html.proto.body for html in app.get("html") if "notice error" in html.proto.body] == [], values
+    texts = [
+        panel.content() for key, panel in app.session_state["store"].visit.panels.items() if "text-" in key
+    ]
+    assert not [text for text in texts if "data-value='nan'" in text], values
 
 
 @pytest.mark.parametrize("name", ODD)
 def test_no_page_fails(name):
-    st.cache_resource.clear()  # Every AppTest has the same session id, and would get the last one's desk.
-    app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=120)
-    run(app)
-    for side in "ab":
-        app.session_state["desk"].things[f"inbox {side}"].shape = sc.Shape(**ODD[name])
-    run(app, a="upload", b="upload", samples=512)
+    app = AppTest.from_function(script, default_timeout=120)
+    app.session_state["store"] = store = SessionStore()
+    store[ReferenceState].samples = 512
+    run(app, "invariance", ShapeState, a=sc.Shape(**ODD[name]), b=sc.Shape(**ODD[name]))
     for change in CHANGES:
-        run(app, change=change, amount=100)
-    app.switch_page("pages/compare.py")
-    for view in "Deviation", "Overlaid", "Cross-section", "PTD":
-        run(app, view=view)
-    run(app, b="gear", view="Deviation")
-    app.switch_page("pages/learn.py")
+        run(app, "invariance", InvarianceState, change=change, amount=100)
+    for view in "Overlaid", "Cross-section", "PTD", "Deviation":
+        run(app, "compare", CompareState, view=view)
+    run(app, "compare", ShapeState, b="gear")
     for step in range(1, 10):
-        run(app, space="3-D", step=step)
-    run(app, blind="dent")
+        run(app, "learn", LearnState, space="3-D", step=step)
+    run(app, "learn", LearnState, blind="dent")

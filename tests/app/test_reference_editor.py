@@ -5,7 +5,7 @@ import pytest
 
 import seint_core as sc
 from seint_core.shapes.gallery.outlines import even_outline
-from tests.browser import drag, figure, pixel, reading, trace, until, upload
+from tests.browser import download, drag, figure, notice, pixel, reading, trace, until, upload
 
 CAT = even_outline(sc.gallery.get("cat").vertices, 60)
 
@@ -22,8 +22,9 @@ def on_the_line(page, x):
 def test_a_dragged_atom_changes_the_ptd_to_the_librarys_value(visit):
     page = visit("/learn?step=4&reference=9")
     drag(page, on_the_line(page, 8.5 / 16), on_the_line(page, 1.4), release=False)
-    until(page, lambda: atoms(page) == pytest.approx([1.4], abs=0.02))
+    until(page, lambda: trace(page, "lesson-2", 2, "x") == pytest.approx([1.4], abs=0.02))
     page.mouse.up()
+    until(page, lambda: atoms(page) == pytest.approx([1.4], abs=0.02))
 
     page.mouse.click(*on_the_line(page, 0.4))
     until(page, lambda: len(atoms(page)) == 2)
@@ -48,15 +49,24 @@ def test_selecting_searching_saving_and_loading(visit):
     page.get_by_role("button", name="most telling").click()
     found = until(page, lambda: reading(page, "SEINT") > max(distances) * 1.001 and reading(page, "SEINT"))
     page.get_by_text("Save and load").click()
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Save").click()
-    saved = download.value.path().read_bytes()
+    saved = download(page, "Save")
     assert len(json.loads(saved)["references"]) == 6
 
     other = visit("/learn?step=8")
     other.get_by_text("Save and load").click()
     upload(other, "references", "mine.json", saved)
     until(other, lambda: reading(other, "SEINT") == pytest.approx(found))
+
+
+def test_what_was_typed_is_saved_without_enter_and_outlasts_a_preset(visit):
+    page = visit("/learn?step=8&reference=3")
+    page.get_by_text("Save and load").click()
+    page.get_by_label("Atoms of reference").fill("0,5")
+    assert json.loads(download(page, "Save"))["references"][2] == [0.5]
+    page.get_by_text("Random", exact=True).click()
+    until(page, lambda: page.url.endswith("preset=random&count=50&reach=1.25&step=8"))
+    notice(page, "edits").get_by_role("button", name="Undo").click()
+    until(page, lambda: page.url.endswith("?edits=3:0.5&reference=3&step=8") and atoms(page) == [0.5])
 
 
 def test_the_papers_recipe_and_the_backend_switch(visit):

@@ -1,13 +1,35 @@
 import io
-import time
-import weakref
 
 import numpy as np
 import pytest
 
-from pages.widgets.desks import Desk, Desks, footprint
 from seint_core.polar import reference_files
-from tests.browser import chosen, drag, pixel, reading, trace, until, upload
+from tests.browser import (
+    chosen,
+    download,
+    drag,
+    figure,
+    free_port,
+    pixel,
+    reading,
+    server,
+    trace,
+    until,
+    upload,
+)
+
+# Stands in for a sleeping laptop: all sockets close, and Streamlit's session is not found again.
+SLEEP = """{
+    const sockets = [];
+    window.WebSocket = class extends WebSocket {
+        constructor(url, protocols) {
+            const known = protocols.length > 3;
+            super(url, known ? protocols.toSpliced(2, 1) : protocols);
+            sockets.push(this);
+        }
+    };
+    window.sleep = () => sockets.splice(0).forEach((socket) => socket.close());
+}"""
 
 
 def cloud_file(rng):
@@ -18,7 +40,7 @@ def cloud_file(rng):
 def open_tab(page, url):
     tab = page.context.new_page()
     tab.goto(url)
-    tab.wait_for_selector(".st-key-address-page", state="attached")
+    tab.wait_for_selector(".st-key-link-done", state="attached")
     return tab
 
 
@@ -29,13 +51,12 @@ def test_work_comes_back_to_its_own_browser_and_two_tabs_go_their_own_ways(visit
     until(page, lambda: len(trace(page, "distance-by-reference", 0, "y")) == 2)
     first = [trace(page, "lesson-1", -2, axis)[0] for axis in "xy"]
     drag(page, pixel(page, "lesson-1", *first), pixel(page, "lesson-1", 55, 55))
-    page.get_by_role("button", name="Undo my changes", disabled=False).wait_for()
+    page.get_by_role("button", name="Reset the outline", disabled=False).wait_for()
     page.get_by_text("3-D", exact=True).click()
     upload(page, "a", "first.npy", cloud_file(rng))
     until(page, lambda: chosen(page, "a") == "first.npy" and "space=3-D" in page.url)
     link = page.url.replace("step=7", "step=8")
-    [secret] = [cookie for cookie in page.context.cookies() if cookie["name"] == "seint-browser"]
-    assert secret["httpOnly"] and secret["value"] not in link
+    assert page.evaluate("localStorage['seint-browser']") not in link
 
     stranger = visit(link.removeprefix(address))
     assert "examples stand in" in stranger.locator(".notice").inner_text()
@@ -50,7 +71,7 @@ def test_work_comes_back_to_its_own_browser_and_two_tabs_go_their_own_ways(visit
     assert chosen(page, "a") == "first.npy" and len(trace(page, "distance-by-reference", 0, "y")) == 2
     page.get_by_text("2-D", exact=True).click()
     until(page, lambda: trace(page, "lesson-1", -2, "x")[:1] == pytest.approx([55], abs=2))
-    assert not page.locator(".notice").count()
+    assert not page.locator(".notice.error").count() and not page.get_by_text("examples stand in").count()
 
 
 def test_a_half_read_folder_goes_on_after_its_tab_is_closed(visit, rng):
@@ -68,42 +89,36 @@ def test_a_half_read_folder_goes_on_after_its_tab_is_closed(visit, rng):
     first.get_by_role("button", name="read so far").click()
     first.get_by_text("Only the first").wait_for()
     assert before < reading(first, "Shapes") < 1500
-    assert first.url == link  # The same desk, not a copy that starts again.
+    assert first.url == link  # The same store, not a copy that starts again.
 
 
-def left(desks, megabytes):
-    desk = desks.occupy(Desk("secret", {"file": [np.zeros(megabytes * 2**20, np.uint8)[::2]]}))
-    desks.vacate(desk)
-    return desk.name
+def test_a_new_session_after_a_sleep_finds_all_as_it_was_left(visit, rng):
+    page = visit("/?a=mug&b=chair", script=SLEEP)
+    upload(page, "a", "mine.npy", cloud_file(rng))
+    until(page, lambda: chosen(page, "a") == "mine.npy")
+    page.get_by_label("Atoms of reference").fill("0.3, 0.9")
+    page.get_by_role("button", name="Reset").click()
+    link = until(page, lambda: "turn=0,0,0" in page.url and ":0.3,0.9" in page.url and page.url)
+    widget = page.locator("[class*=st-key-change-widget]")
+    before = widget.get_attribute("class")
+
+    page.evaluate("sleep()")
+    until(page, lambda: widget.first.get_attribute("class") != before)  # A new session makes new widgets.
+    assert (chosen(page, "a"), page.url) == ("mine.npy", link)
+    page.get_by_text("Stretch", exact=True).click()
+    until(page, lambda: page.url.replace("&change=stretch", "") == link != page.url)
 
 
-def test_vacant_desks_are_bounded_in_bytes_and_in_number():
-    desks = Desks(most_bytes=10 * 2**20, most_vacant=3)
-
-    def kept():
-        return [desks.find("secret", name) is not None for name in names]
-
-    names = [left(desks, megabytes) for megabytes in (4, 4, 4, 11)]
-    assert kept() == [False, True, True, False]
-    desks.occupy(desks.find("secret", names[1]))
-    names += [left(desks, 0) for _ in range(3)]
-    assert kept() == [False, True, False, False, True, True, True]
-    assert desks.find("another secret", names[1]) is None
-
-
-def test_a_vacant_desk_is_let_go_in_time_with_nobody_asking():
-    desks = Desks(seconds=0.05)
-    desk = desks.occupy(Desk("secret", {"drawing": [1]}))
-    gone = weakref.ref(desk)
-    desks.vacate(desk)
-    del desk
-    deadline = time.monotonic() + 30
-    while gone():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
-def test_a_footprint_counts_shared_data_once_and_looks_into_closures():
-    data = bytes(10**6)
-    assert footprint({"a": data, "b": [data]}) == pytest.approx(10**6, rel=0.01)
-    assert footprint(lambda: data) == pytest.approx(10**6, rel=0.01)
+def test_a_restart_keeps_the_address_as_it_now_is_and_the_buttons_work(visit):
+    port = free_port()
+    with server(port=port) as (address, _):
+        page = visit("/compare?a=gear&b=gear&samples=512", address)
+        page.get_by_text("Overlaid", exact=True).click()
+        until(page, lambda: "view=Overlaid" in page.url)
+        widget = page.locator("[class*=st-key-view-widget]")
+        before = widget.get_attribute("class")
+    with server(port=port):
+        until(page, lambda: widget.first.get_attribute("class") != before, seconds=90)
+        assert b"<html" in download(page, "Report")
+        figure(page, "both-shapes")
+        assert "view=Overlaid" in page.url

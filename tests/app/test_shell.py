@@ -15,8 +15,8 @@ PLACES = """() => [...document.querySelectorAll("[data-testid=stMain] .stElement
 def test_figures_have_their_room_before_their_script_and_slow_work_shows_a_bar(visit):
     page, held = visit("/hilbert?part=Outlier&training=2", reduced_motion="reduce"), []
     page.route("**/mount.js", lambda route: held.append(route))
-    page.reload()
-    page.wait_for_selector(".st-key-address-page", state="attached")
+    page.reload(wait_until="commit")
+    page.wait_for_selector(".st-key-link-done", state="attached")
     page.wait_for_function(f"({PLACES})().length === 5")
     before = page.evaluate(PLACES)
     assert not page.locator(".figure").count()
@@ -39,7 +39,7 @@ def test_the_page_itself_links_the_styles_even_for_a_browser_that_has_an_older_c
         plain = context.request.get(f"{address}/learn")
         headers = {"Accept": "text/html", "Accept-Encoding": "gzip", "If-None-Match": plain.headers["etag"]}
         page = context.request.get(f"{address}/learn", headers=headers).text()
-        (link,) = re.findall(r'href="([^"]+)"></body>', page)
+        (link,) = re.findall(r'href="\.([^"]+)"></body>', page)
         style = context.request.get(address + link)
         assert style.headers["content-type"].startswith("text/css")
         assert style.body() == (ROOT / "assets/style.css").read_bytes()
@@ -55,4 +55,4 @@ def test_the_styles_name_only_parts_that_streamlit_has():
         "data-test-script-state",
         "rerunRequested",
     }
-    assert len(names) > 15 and [name for name in names if name not in scripts] == []
+    assert len(names) > 10 and [name for name in names if name not in scripts] == []

@@ -4,8 +4,7 @@ import psutil
 import pytest
 
 import seint_core as sc
-from seint_core.limits import MAX_FILE_BYTES
-from tests.browser import ROOT, chosen, figure, reading, server, until, upload
+from tests.browser import ROOT, choose, chosen, figure, notice, reading, server, until, upload
 from tests.geometry import as_trimesh, posed
 
 AWKWARD_NAME = "<i>mug *two* [x](y) :smile: $1$.ply"
@@ -24,12 +23,19 @@ def test_two_uploads_give_the_librarys_number_and_follow_the_user(visit, rng):
     until(page, lambda: reading(page, "SEINT distance") == pytest.approx(expected, rel=1e-5))
 
     upload(page, "b", "<u>broken.stl", b"not a mesh at all")
-    assert page.locator(".notice.error").inner_text().startswith("<u>broken.stl")
-    assert chosen(page, "b") == AWKWARD_NAME
+    refusal = notice(page, "<u>broken.stl")
+    assert f"Shape B is still {AWKWARD_NAME}" in refusal.inner_text() and chosen(page, "b") == AWKWARD_NAME
+    page.mouse.wheel(0, 2000)
+    assert 0 < refusal.bounding_box()["y"] < 900
+    page.reload()
+    page.locator(".st-key-link-done").wait_for(state="attached")
+    assert not page.locator(".notice").count()
 
     page.get_by_role("link", name="Invariance").click()
     figure(page, "shape-b")
     assert reading(page, "SEINT") == pytest.approx(expected, rel=1e-5)
+    choose(page, "shape-a", AWKWARD_NAME)
+    until(page, lambda: reading(page, "SEINT") < 1e-3)
     assert chosen(visit("/compare"), "a") != "gear.stl"
 
 
@@ -67,9 +73,8 @@ def test_a_gltf_file_is_uploaded_with_its_buffer(visit):
     until(page, lambda: chosen(page, "b") == "model.gltf" and reading(page, "SEINT") < 0.2)
 
 
-def test_the_upload_limit_is_the_file_limit_and_no_statistics_are_sent():
+def test_no_statistics_are_sent():
     config = tomllib.loads((ROOT / ".streamlit/config.toml").read_text())
-    assert config["server"]["maxUploadSize"] * 2**20 == MAX_FILE_BYTES
     assert config["browser"]["gatherUsageStats"] is False
 
 

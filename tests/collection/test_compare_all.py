@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 import seint_core as sc
+from pages.collection.study import Study
 from seint_core.cli import main
 from seint_core.collection.distances import DISTANCES
 from seint_core.collection.reading.catalogue import catalogue
 from seint_core.collection.reading.sweep import Sweep
-from seint_core.explore.study import Study
 from seint_core.polar import Options
 from tests.geometry import as_trimesh, posed, remeshed, rotation
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import seint_core as sc
-from seint_core.explore.recipe import Recipe
+from pages.widgets.recipe import Recipe
 from seint_core.polar import Options, reference_files
 from seint_core.polar.metric import measures, reference_distances
 from seint_core.polar.telling import most_telling
@@ -32,13 +32,27 @@ def test_a_version_1_file_opens_and_a_saved_one_comes_back_exactly():
     )
 
 
+def test_a_version_2_file_opens_with_its_options():
+    saved = (Path(__file__).parents[1] / "fixtures/references-v2.json").read_text()
+    options = {"power": 2.0, "size": "ignore", "reduce": "mean", "samples": 1024}
+    assert reference_files.loads_with_options(saved) == (ROWS, options)
+    assert reference_files.dumps(ROWS, options) == saved.strip()
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
         (b"\xff\xfe\xfd", "not JSON"),
         ("[" * 100_000, "not JSON"),
         ("[1]", "not a references file"),
-        ('{"format": "seint-references", "version": 2}', "version"),
+        ('{"format": "seint-references", "version": 3}', "version"),
+        *[
+            (
+                f'{{"format": "seint-references", "version": 2, "references": [[1]], "options": {options}}}',
+                cause,
+            )
+            for options, cause in (("[]", "names"), ('{"power": -1}', "power"), ('{"seed": 1}', "seed"))
+        ],
         *[
             (f'{{"format": "seint-references", "version": 1, "references": {rows}}}', "references")
             for rows in (

@@ -1,0 +1,1 @@
+"""Figures and values that follow the hand, and all else that passes between Python and our JavaScript."""
