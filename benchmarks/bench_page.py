@@ -1,12 +1,15 @@
-"""The app in headless Chromium: how soon each page is usable, and how often a drag is answered."""
+"""The app in headless Chromium: how soon each page is usable, and how closely a drag is followed."""
 
 import math
+import statistics
 import time
 
 from benchmarks.harness import family_megabytes, table
 from tests.browser import chromium, figure, middle, pixel, server, trace
 
-SECONDS = 8
+SECONDS = 2
+DRAGS = 5
+VISITS = 3
 PAGES = {
     "Invariance": ("/", "dcptd"),
     "Learn": ("/learn", "lesson-2"),
@@ -15,14 +18,19 @@ PAGES = {
     "Hilbert": ("/hilbert", "convergence"),
     "Morph": ("/morph", "loss-curves"),
 }
-COUNT_ANSWERS = """(selector) => {
-    window.answers = 0;
+# An answer is a change in the numbers on the page. `lag` is from the release to the numbers for that position.
+WATCH = """(chart) => {
+    window.log = { answers: 0, redraws: 0 };
     let last;
     new MutationObserver(() => {
-        const now = [...document.querySelectorAll(selector)].map((e) => e.dataset.value ?? e.value).join();
-        window.answers += now !== last;
+        const now = [...document.querySelectorAll(".reading")].map((one) => one.dataset.value).join();
+        log.answers += now !== last;
         last = now;
-    }).observe(document.body, { subtree: true, childList: true, attributes: true });
+    }).observe(document.body, { subtree: true, childList: true });
+    document.querySelector(`.figure[data-name=${chart}]`).firstChild.on("plotly_react", () => log.redraws++);
+    let released;
+    for (const kind of ["pointerup", "keydown"]) addEventListener(kind, (event) => (released = event.timeStamp), true);
+    addEventListener("answered", ({ detail }) => detail && !detail.held && (log.lag = performance.now() - released));
 }"""
 
 
@@ -34,36 +42,89 @@ def open_page(browser, url, last_figure):
     return page, time.perf_counter() - start
 
 
-def answers_a_second(page, centre, radii):
-    """Holds the mouse down and circles it, counting the changes of the numbers on the page."""
+def usable(browser, address):
+    for name, (path, last_figure) in PAGES.items():
+        times = []
+        for _ in range(1 + VISITS):  # The first visit warms the server.
+            page, first = open_page(browser, address + path, last_figure)
+            page.goto("about:blank")
+            start = time.perf_counter()
+            page.goto(address + path)
+            figure(page, last_figure)
+            times.append((first, time.perf_counter() - start))
+            page.context.close()
+        yield name, *(f"{statistics.median(column):.1f} s" for column in zip(*times[1:], strict=True))
+
+
+def handle(name, index, point):
+    return lambda page: pixel(page, name, *(trace(page, name, index, axis)[point] for axis in "xy"))
+
+
+GESTURES = {
+    "Turning a mesh of 17,680 faces": (
+        "/?a=shell&b=shell",
+        "coordinates",
+        lambda page: middle(figure(page, "shape-b")),
+        (120, 90),
+    ),
+    "An atom, in the lesson": ("/learn?step=7&reference=17", "lesson-3", handle("atoms", -1, 0), (70, 0)),
+    "An atom, on that mesh": (
+        "/?a=shell&b=shell&change=stretch&reference=17",
+        "dcptd",
+        handle("atoms", -1, 0),
+        (70, 0),
+    ),
+    "A point in the lesson": ("/learn?step=7", "lesson-3", handle("lesson-1", -2, 5), (30, 30)),
+    "A point on Hilbert": ("/hilbert", "plan", handle("plan", -1, 5), (60, 60)),
+}
+
+
+def one_drag(page, centre, radii):
+    """Holds the mouse down, swings it for SECONDS, and lets go in mid-movement near where it began."""
     page.wait_for_timeout(1500)
     page.mouse.move(*centre)
     page.mouse.down()
-    page.evaluate(COUNT_ANSWERS, ".reading, .st-key-typed-atoms input")
+    page.evaluate("log.answers = log.redraws = 0, log.lag = null")
     start = time.perf_counter()
-    while (elapsed := time.perf_counter() - start) < SECONDS:
-        page.mouse.move(
-            centre[0] + radii[0] * math.sin(2 * elapsed), centre[1] + radii[1] * math.sin(3 * elapsed)
-        )
-    return f"{page.evaluate('answers') / SECONDS:.1f}"
+    while (angle := 2 * math.pi * (time.perf_counter() - start) / SECONDS) < 2 * math.pi:
+        page.mouse.move(centre[0] + radii[0] * math.sin(angle), centre[1] + radii[1] * math.sin(2 * angle))
+    page.mouse.up()
+    page.wait_for_function("log.lag !== null")
+    log, seconds = page.evaluate("log"), time.perf_counter() - start
+    return log["answers"] / seconds, log["redraws"] / seconds, log["lag"]
 
 
-def rows(browser, address, process):
-    for name, (path, last_figure) in PAGES.items():
-        for _ in range(2):  # The second visit finds the server warm.
-            page, seconds = open_page(browser, address + path, last_figure)
-            page.context.close()
-        yield f"{name} page usable, warm server, empty browser cache", f"{seconds:.1f} s"
-    page, _ = open_page(browser, address + "/?a=shell&b=shell", "dcptd")
-    rate = answers_a_second(page, middle(figure(page, "shape-b")), (120, 90))
-    yield "Turning a mesh of 17,680 faces", f"{rate} answers/s"
-    page.context.close()
-    page, _ = open_page(browser, address + "/learn?step=7&reference=17", "atoms")
-    atom = pixel(page, "atoms", *(trace(page, "atoms", -1, axis)[0] for axis in "xy"))
-    yield "Dragging an atom in the lesson", f"{answers_a_second(page, atom, (70, 0))} answers/s"
-    yield "Server memory afterwards", f"{family_megabytes(process.pid):.0f} MB"
+def drags(browser, address):
+    for name, (path, chart, grip, radii) in GESTURES.items():
+        page, _ = open_page(browser, address + path, chart)
+        page.evaluate(WATCH, chart)
+        answers, redraws, lags = zip(*(one_drag(page, grip(page), radii) for _ in range(DRAGS)), strict=True)
+        page.context.close()
+        rates = (f"{statistics.median(counts):.0f}" for counts in (answers, redraws))
+        yield name, *rates, f"{statistics.median(lags):.0f} ms", f"{max(lags):.0f} ms"
+
+
+def key_lag(browser, address):
+    page, _ = open_page(browser, address + "/morph", "loss-curves")
+    page.evaluate(WATCH, "loss-curves")
+    page.get_by_role("button", name="Replay").wait_for()
+    page.get_by_label("Turn the target").focus()
+    for _ in range(60):
+        page.keyboard.press("ArrowRight")
+    page.wait_for_url("**morph-turn=170")
+    return page.evaluate("log.lag")
 
 
 def run(data):
     with server() as (address, process), chromium() as browser:
-        table("The app", ["What", "Measured"], rows(browser, address, process))
+        table(
+            "Usable, on a warm server",
+            ["Page", "Empty browser cache", "Second visit"],
+            usable(browser, address),
+        )
+        header = ["Dragging", "Answers a second", "Redraws a second", "Last position, median", "Slowest"]
+        table("Following the hand", header, drags(browser, address))
+        print(
+            f"\nThe last of 60 presses on Morph's slider was answered in {key_lag(browser, address):.0f} ms."
+        )
+        print(f"The server then held {family_megabytes(process.pid):.0f} MB.")

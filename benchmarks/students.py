@@ -2,22 +2,48 @@
 
 PATHS = ("/", "/learn", "/compare", "/collection", "/hilbert", "/morph")
 
-# A run has ended at a ForwardMsg whose field 6 is 0 (a page) or 3 (a fragment). The page's own state is no
-# witness: a busy browser can merge the start and the end of a run into no change at all.
+# A run has ended at a ForwardMsg whose field 6 is 0. The page's own state is no witness: a busy browser can merge
+# the start and the end of a run into no change at all.
 LISTEN = """window.WebSocket = class extends WebSocket {
     constructor(...given) {
         super(...given);
         this.addEventListener("message", ({ data }) => {
-            const bytes = new Uint8Array(data);
+            const bytes = new Uint8Array(typeof data === "string" ? 0 : data);
             let at = 0;
             while (bytes.length < 128 && (bytes[at] & 7) === 2) at += 2 + bytes[at + 1];
-            if (bytes[at] === 6 << 3 && [0, 3].includes(bytes[at + 1])) window.finished?.();
+            if (bytes[at] === 6 << 3 && bytes[at + 1] === 0) window.finished?.();
         });
     }
 }"""
 
-WITHOUT_PLOTLY = """HTMLHeadElement.prototype.append = function (node) {
-    if (!node.src?.endsWith("plotly.min.js")) Element.prototype.append.call(this, node);
+NO_DRAWING = "document.head.insertAdjacentHTML('beforeend', '<style>.figure { display: none }</style>')"
+
+# Where each page has a slider to hold, and its label. Collection has nothing to drag but the sidebar's atoms.
+SLIDERS = {
+    "/": "Yaw",
+    "/learn": "Turn the orange copy",
+    "/compare?view=Cross-section": "Position of the cut",
+    "/hilbert": "Bandwidth",
+    "/morph": "Turn the target",
+}
+
+# A hand that never rests or lets go: it moves a slider on as soon as the last position has been answered.
+DRAGGER = """async ([seed, label]) => {
+    window.log = { seconds: [], errors: [] };
+    const input = document.querySelector(`input[aria-label="${label}"]`);
+    for (let step = seed; ; step++) {
+        input.value = +input.min + ((1 + Math.sin(step / 7)) / 2) * (input.max - input.min);
+        const [start, stop] = [performance.now(), new AbortController()];
+        const answer = new Promise((resolve) => {
+            addEventListener("answered", ({ detail }) => detail && resolve(true), { signal: stop.signal });
+            const timer = setTimeout(resolve, 15000);
+            stop.signal.onabort = () => clearTimeout(timer);
+        });
+        input.dispatchEvent(new Event("input"));
+        if (await answer) log.seconds.push((performance.now() - start) / 1000);
+        else log.errors.push(`No answer to ${label}`);
+        stop.abort();
+    }
 }"""
 
 # A student: moves a control at random, waits for the server to finish, and looks for about `pause` ms.
@@ -39,7 +65,11 @@ STUDENT = """async ([seed, pause]) => {
         const all = [...document.querySelectorAll(controls)].filter((one) => one.checkVisibility());
         const control = all[Math.floor(random() * all.length)];
         if (!control) continue;
-        const answer = new Promise((resolve) => (window.finished = () => resolve(true)));
+        // A slider is answered by the direct channel, and a switch by a run.
+        const answer = new Promise((resolve) => {
+            if (control.type !== "range") window.finished = () => resolve(true);
+            else addEventListener("answered", ({ detail }) => detail && !detail.held && resolve(true));
+        });
         const start = performance.now();
         sign = undefined;
         if (control.type === "range") {
@@ -56,10 +86,12 @@ STUDENT = """async ([seed, pause]) => {
 
 
 def seat(browser, url, faults):
-    """Students draw on their own machines, so here Plotly's script is held back and nothing is drawn."""
+    """Students draw on their own machines, so here the figures arrive but are not drawn."""
     page = browser.new_context(viewport={"width": 1440, "height": 900}, reduced_motion="reduce").new_page()
     page.add_init_script(LISTEN)
-    page.add_init_script(WITHOUT_PLOTLY)
+    page.route(
+        "**/plotly.min.js", lambda route: route.fulfill(content_type="text/javascript", body=NO_DRAWING)
+    )
     page.on("pageerror", lambda error: faults.append(error.stack))
     page.goto(url, wait_until="commit")
     page.wait_for_selector(".st-key-link-done", state="attached", timeout=120_000)
@@ -68,3 +100,8 @@ def seat(browser, url, faults):
 
 def start(page, number, pause):
     page.evaluate(f"(given) => void ({STUDENT})(given)", [7919 * (number + 1), pause])
+
+
+def start_dragging(page, number, label):
+    page.get_by_label(label, exact=True).wait_for()
+    page.evaluate(f"(given) => void ({DRAGGER})(given)", [11 * number, label])

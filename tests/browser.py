@@ -120,14 +120,15 @@ def upload(page, zone, name, data):
 
 def chosen(page, side):
     """The name that a shape picker shows."""
-    return page.locator(f".st-key-picker-{side} [role=combobox]").input_value()
+    return menu(page, f"shape-{side}").input_value()
 
 
 def menu(page, name):
-    return page.locator(f"[class*=st-key-{name}-widget][data-stale=false] [role=combobox]")
+    return page.locator(f"[class*=st-key-{name}-widget] [role=combobox]:visible")
 
 
 def choose(page, name, option):
+    menu(page, name).click()  # It scrolls first; a scroll would close the list.
     menu(page, name).fill(option)
     page.get_by_role("option", name=option, exact=True).click()
 

@@ -34,8 +34,10 @@ class Tab:
             json.dumps({"id": (number := next(self._numbers)), "method": method, "params": params})
         )
         while (message := json.loads(self._socket.recv(120))).get("id") != number:
-            if message["params"]["type"] == "javascript" and message["params"]["level"] == "error":
-                self.errors.append(message["params"]["text"])
+            entry = message["params"]
+            # Leaving a page cuts its fonts short, and Firefox logs that as an error.
+            if (entry["type"], entry["level"]) == ("javascript", "error") and "font" not in entry["text"]:
+                self.errors.append(entry["text"])
         assert message["type"] == "success", message
         return message["result"]
 

@@ -1,7 +1,7 @@
 """Turn a shape by hand and watch which distances notice."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import streamlit as st
@@ -26,6 +26,7 @@ from pages.widgets.reference_state import ReferenceState
 from pages.widgets.sampled import SampledShape
 from pages.widgets.shape_state import ShapeState
 from seint_core.baselines import EXACT_POINTS
+from seint_core.comparison.scoring import Score
 from seint_core.plots.theme import COLOUR_A, COLOUR_B, DISTANCE_STYLES
 from seint_core.shapes.units import symbol
 
@@ -105,17 +106,20 @@ def _show_stage(stage: Stage, index: int) -> None:
         label = "Shape B. Drag it, or press the arrow keys, to turn it"
         panels.figure(lambda: view(stage.pair().b, COLOUR_B, stage.b.reach), "shape-b", label, posed="turn")
     with values:
-        panels.html("values", partial(_values, stage))
+        panels.html("values", partial(_values, stage, stage.pair().score))
     mount("pose", "b", hear_turn, angles=shapes.turn)
 
 
-def _values(stage: Stage) -> str:
-    turn, pair = stage.store[ShapeState].turn, stage.pair()
-    score, points = pair.score, max(len(pair.a.points), len(pair.b.points))
+def _values(stage: Stage, score: Score) -> str:
+    """`score` is that of the last run: to find the noise floor again would halve the answers to a dragged atom."""
+    turn, pair, values = stage.store[ShapeState].turn, stage.pair(), stage.history()[-1]
+    points = max(len(pair.a.points), len(pair.b.points))
     if pair.a.resampled or pair.b.resampled:
         verdict = f"noise floor {text.number(score.noise_floor, digits=2)}"
+    elif replace(score, distance=values[SEINT]).distinct:
+        verdict = "the shape has changed"
     else:
-        verdict = "the shape has changed" if score.distinct else "zero, but for rounding"
+        verdict = "zero, but for rounding"
     remarks = {SEINT: verdict}
     if points > EXACT_POINTS:
         remarks["Wasserstein"] = f"on {EXACT_POINTS} of the {points:,} points"
@@ -127,7 +131,7 @@ def _values(stage: Stage) -> str:
             remarks.get(name, ""),
             DISTANCE_STYLES[name],
         )
-        for name, value in stage.history()[-1].items()
+        for name, value in values.items()
     ]
     return f"<div class='values' data-turn='{','.join(map(str, turn))}'>{''.join(lines)}</div>"
 

@@ -1,20 +1,19 @@
 """Measures a turned pair afresh, assuming no invariance."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from pages.session.cache import cached
 from pages.widgets.pair import Pair
 from pages.widgets.sampled import SampledShape, sampled_pair
 from seint_core import baselines
+from seint_core.baselines import pose_bound, sliced
+from seint_core.baselines.cloud import as_they_stand
 from seint_core.shapes import Shape
+from seint_core.shapes.frames import padded
+from seint_core.transport.line import Quantiles
 
 SEINT = "SEINT"
-_BASELINES: dict[str, Callable[[Shape, Shape], float]] = {
-    "Wasserstein": baselines.wasserstein,
-    "Sliced Wasserstein": baselines.sliced_wasserstein,
-    "Chamfer": baselines.chamfer,
-}
 
 
 def standing_pair(a: Shape, b: Shape, samples: int) -> tuple[SampledShape, SampledShape]:
@@ -43,4 +42,18 @@ def readings(pair: Pair) -> dict[str, float]:
 
 @cached
 def _pose_bound(a: Shape, b: Shape) -> dict[str, float]:
-    return {name: measure(a, b) for name, measure in _BASELINES.items()}
+    """As the functions of `baselines` give them, but the shape that stands still is prepared only once."""
+    dimension = max(a.dimension, b.dimension)
+    (a_shadows, a_tree), (b_shadows, b_tree) = _prepared(a, dimension), _prepared(b, dimension)
+    return {
+        "Wasserstein": baselines.wasserstein(a, b),
+        "Sliced Wasserstein": sliced.wasserstein(a_shadows, b_shadows),
+        "Chamfer": pose_bound.chamfer(a_tree, b_tree),
+    }
+
+
+@cached
+def _prepared(shape: Shape, dimension: int) -> tuple[Quantiles, pose_bound.Searchable]:
+    [cloud] = as_they_stand([shape])
+    cloud = replace(cloud, points=padded(cloud.points, dimension))
+    return sliced.shadows(cloud, seed=0), pose_bound.Searchable.of(cloud)

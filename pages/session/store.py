@@ -78,6 +78,13 @@ class SessionStore:
     def has_own(self) -> bool:
         return any(state.private_fields() for state in list(self.states.values()))
 
+    def own_things(self) -> list[object]:
+        """Its uploads and drawings, and whatever an undo would bring back."""
+        held = [
+            getattr(state, name) for state in list(self.states.values()) for name in state.private_fields()
+        ]
+        return held + [snapshot.values for notice in self.notices for snapshot in notice.snapshots]
+
     def address(self) -> str:
         """The query that brings this view back."""
         query = {k: v for state in list(self.states.values()) for k, v in state.parameters().items()}

@@ -55,7 +55,10 @@ class Stores:
         return store
 
     def close(self, store: SessionStore) -> None:
-        size = footprint(store.states, store.notices)
+        size = footprint(store)
+        if size > self.max_closed_bytes / 8:
+            store.visit.panels = {}  # They hold results, which a run can work out again.
+            size = footprint(store)
         with self._lock:
             self._connections -= Counter([store])
             if store in self._connections or size > self.max_closed_bytes:
@@ -63,16 +66,17 @@ class Stores:
             timer = threading.Timer(self.seconds, self._expire, [store])
             self._closed[store], timer.daemon = (size, timer), True
             timer.start()
-            while len(self._closed) > self.max_closed:
+            while (
+                len(self._closed) > self.max_closed
+                or sum(size for size, _ in self._closed.values()) > self.max_closed_bytes
+            ):
                 # An address brings back all of a store that has nothing of its own, so those go first.
                 self._forget(min(self._closed, key=lambda one: one.has_own))
-            while sum(size for size, _ in self._closed.values()) > self.max_closed_bytes:
-                self._forget(max(self._closed, key=lambda one: one.has_own))
 
     def check_room(self, size: int) -> None:
         """Raises SeintError unless the open tabs may hold `size` bytes more."""
         with self._lock:
-            kept = [(store.states, store.notices) for store in self._connections]
+            kept = [store.own_things() for store in self._connections]
             arriving = sum(self._arriving.values())
         if size > (free := max(self.max_open_bytes - footprint(*kept) - arriving, 0)):
             raise SeintError(

@@ -20,6 +20,8 @@ def _arguments(tied: Tie) -> dict[str, Any]:
     shown = st.session_state.setdefault("widgets shown", {})
     key, value = shown.get(tied.name, (None, None))
     if key is None or value != tied.value:
+        if key:  # Streamlit would show the old one beside it until the run ends.
+            st.html(f"<style>.st-key-{key} {{ display: none; }}</style>")
         key = f"{tied.name}-widget-{secrets.token_hex(3)}"
     shown[tied.name] = key, tied.value
 

@@ -85,6 +85,7 @@ def test_a_half_read_folder_goes_on_after_its_tab_is_closed(visit, rng):
     page.close()
 
     first.goto(link)
+    first.get_by_role("button", name="Go on").click()
     first.locator(".st-key-collection-stopped-stop button").click()
     first.get_by_role("button", name="read so far").click()
     first.get_by_text("Only the first").wait_for()

@@ -4,9 +4,10 @@ from scipy.spatial.transform import Rotation
 
 import seint_core as sc
 from pages.invariance.changes import CHANGES, changed
-from pages.invariance.readings import standing_pair
+from pages.invariance.readings import readings, standing_pair
 from pages.widgets.pair import Pair
 from pages.widgets.sampled import SampledShape
+from seint_core import baselines
 from seint_core.comparison import score
 from seint_core.polar import Options
 from seint_core.shapes.frames import rotation
@@ -48,6 +49,15 @@ def test_samples_score_as_their_shapes_do(shape):
     expected = score(a, b, Options())
     assert pair.score.noise_floor == pytest.approx(expected.noise_floor, rel=1e-3)
     assert (pair.score.unit, pair.score.scale) == ("in", pytest.approx(expected.scale))
+
+
+def test_the_readings_are_the_librarys():
+    pose = Pair(*standing_pair(SHAPES["mesh"], SHAPES["weighted 6-D"], 512), Options()).with_b_turned(
+        (9, 40, 0)
+    )
+    measures = sc.distance, baselines.wasserstein, baselines.sliced_wasserstein, baselines.chamfer
+    expected = [measure(pose.a.cloud, pose.b.cloud) for measure in measures]
+    assert list(readings(pose).values()) == pytest.approx(expected, rel=1e-5)
 
 
 def test_a_subdivided_copy_has_no_telling_reference():
