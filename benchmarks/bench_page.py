@@ -1,6 +1,5 @@
 """The app in headless Chromium: how soon each page is usable, and how closely a drag is followed."""
 
-import math
 import statistics
 import time
 
@@ -29,8 +28,23 @@ WATCH = """(chart) => {
     }).observe(document.body, { subtree: true, childList: true });
     document.querySelector(`.figure[data-name=${chart}]`).firstChild.on("plotly_react", () => log.redraws++);
     let released;
-    for (const kind of ["pointerup", "keydown"]) addEventListener(kind, (event) => (released = event.timeStamp), true);
+    for (const kind of ["pointerup", "keydown"]) addEventListener(kind, ({ timeStamp }) => (released = timeStamp), true);
     addEventListener("answered", ({ detail }) => detail && !detail.held && (log.lag = performance.now() - released));
+}"""
+# A browser reports a real mouse once a frame, and so does this. Playwright's mouse waits several frames a move.
+SWING = """async ([[x, y], [across, up], seconds]) => {
+    const [target, start] = [document.elementFromPoint(x, y), performance.now()];
+    const fire = (kind, angle) => target.dispatchEvent(new PointerEvent(kind, {
+        bubbles: true, pointerId: 1, pointerType: "mouse",
+        clientX: x + across * Math.sin(angle), clientY: y + up * Math.sin(2 * angle),
+    }));
+    for (let share = 0; share < 1; share = (performance.now() - start) / 1000 / seconds) {
+        fire("pointermove", 2 * Math.PI * share);
+        await new Promise(requestAnimationFrame);
+    }
+    fire("pointermove", 0.3);
+    fire("pointerup", 0.3);
+    log.seconds = (performance.now() - start) / 1000;
 }"""
 
 
@@ -79,26 +93,24 @@ GESTURES = {
 }
 
 
-def one_drag(page, centre, radii):
+def one_drag(page, grip, radii):
     """Holds the mouse down, swings it for SECONDS, and lets go in mid-movement near where it began."""
     page.wait_for_timeout(1500)
-    page.mouse.move(*centre)
+    page.mouse.move(*(centre := grip(page)))
     page.mouse.down()
     page.evaluate("log.answers = log.redraws = 0, log.lag = null")
-    start = time.perf_counter()
-    while (angle := 2 * math.pi * (time.perf_counter() - start) / SECONDS) < 2 * math.pi:
-        page.mouse.move(centre[0] + radii[0] * math.sin(angle), centre[1] + radii[1] * math.sin(2 * angle))
-    page.mouse.up()
+    page.evaluate(SWING, [centre, radii, SECONDS])
     page.wait_for_function("log.lag !== null")
-    log, seconds = page.evaluate("log"), time.perf_counter() - start
-    return log["answers"] / seconds, log["redraws"] / seconds, log["lag"]
+    log = page.evaluate("log")
+    page.mouse.up()
+    return log["answers"] / log["seconds"], log["redraws"] / log["seconds"], log["lag"]
 
 
 def drags(browser, address):
     for name, (path, chart, grip, radii) in GESTURES.items():
         page, _ = open_page(browser, address + path, chart)
         page.evaluate(WATCH, chart)
-        answers, redraws, lags = zip(*(one_drag(page, grip(page), radii) for _ in range(DRAGS)), strict=True)
+        answers, redraws, lags = zip(*(one_drag(page, grip, radii) for _ in range(DRAGS)), strict=True)
         page.context.close()
         rates = (f"{statistics.median(counts):.0f}" for counts in (answers, redraws))
         yield name, *rates, f"{statistics.median(lags):.0f} ms", f"{max(lags):.0f} ms"

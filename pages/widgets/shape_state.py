@@ -86,9 +86,10 @@ def receive(
         STORES.check_room(footprint(shape))
         choose(store, examples, **{side: shape, f"upload_{side}": shape})
         store.dismiss(side)
-    except AmbiguousColumnsError as error:
-        table = WaitingTable(files, tuple(error.columns), str(error))
     except SeintError as error:
-        store.refuse(f"{error} Shape {side.upper()} is still {state.shape(side, examples).name}.", side)
-        table = getattr(state, f"table_{side}") if columns else None
+        if isinstance(error, AmbiguousColumnsError) and error.columns:
+            table = WaitingTable(files, error.columns, str(error))
+        else:
+            store.refuse(f"{error} Shape {side.upper()} is still {state.shape(side, examples).name}.", side)
+            table = getattr(state, f"table_{side}") if columns else None
     setattr(state, f"table_{side}", table)

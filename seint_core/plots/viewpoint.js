@@ -9,6 +9,11 @@ export const list = ({ x, y, z }) => [x, y, z];
 export const point = ([x, y, z]) => ({ x, y, z });
 export const ORIGIN = point([0, 0, 0]);
 
+export function drawsInSoftware(gl) {
+  const renderer = gl?.getExtension("WEBGL_debug_renderer_info")?.UNMASKED_RENDERER_WEBGL;
+  return Boolean(renderer) && /swiftshader|llvmpipe|basic render/i.test(gl.getParameter(renderer));
+}
+
 const groups = new Map();
 
 export class Viewpoint {
@@ -32,9 +37,7 @@ export class Viewpoint {
   // Call once the plot is drawn. Unless it is `fixed`, the user's hand on it leads the group.
   attach(plot, { fixed = false } = {}) {
     this.#plot = plot;
-    const gl = plot.querySelector("canvas")?.getContext("webgl");
-    const renderer = gl?.getExtension("WEBGL_debug_renderer_info")?.UNMASKED_RENDERER_WEBGL;
-    this.#software = Boolean(renderer) && /swiftshader|llvmpipe|basic render/i.test(gl.getParameter(renderer));
+    this.#software = drawsInSoftware(plot.querySelector("canvas")?.getContext("webgl"));
     if (fixed) return;
     const lead = ({ "scene.camera": camera }) => {
       // Plotly reports our own moves too, and the views would echo each other for ever.

@@ -1,11 +1,21 @@
 // The camera of a 3-D figure: kept across updates, shared with linked views, or following a pose.
-import { ORIGIN, Viewpoint, list, point } from "../viewpoint.js";
+import { ORIGIN, Viewpoint, drawsInSoftware, list, point } from "../viewpoint.js";
 import { last, publish, subscribe } from "./bus.js";
 import { handleAt, isStill } from "./handles.js";
 import { apply, cross, transpose, unit } from "./rotation.js";
 
 const DEGREES_PER_PIXEL = 0.55;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+// Without a GPU, smoothing the edges makes a frame three times as slow, and the page waits for every frame.
+// Plotly has no setting for it, so the views that follow a pose get their context without.
+const { getContext } = HTMLCanvasElement.prototype;
+let hasGpu;
+HTMLCanvasElement.prototype.getContext = function (kind, options) {
+  if (!options?.antialias || !this.closest(".figure .fixed")) return getContext.call(this, kind, options);
+  hasGpu ??= !drawsInSoftware(getContext.call(document.createElement("canvas"), kind));
+  return getContext.call(this, kind, { ...options, antialias: hasGpu });
+};
 
 export class Camera {
   #view;
@@ -97,7 +107,10 @@ export class Camera {
       turn(event.x - before.x, event.y - before.y);
       before = event;
     };
-    element.onlostpointercapture = () => publish("let go");
+    element.onpointerup = element.onpointercancel = () => {
+      if (before) publish("let go");
+      before = null;
+    };
     element.onkeydown = (event) => {
       if (!(event.key in ARROWS)) return;
       event.preventDefault();

@@ -70,19 +70,19 @@ function pump() {
   const gesture = waiting.length ? { ...waiting.shift(), number: ++sent } : null;
   const figures = rest <= 0 && (!gesture || gesture.held);
   const wanted = [...panels.values()].filter(({ data }) => data.stamp && (figures || data.kind !== "figure"));
-  asked = { gesture, figures };
+  asked = { gesture, figures, time: performance.now() };
   figuresStale = !figures;
   socket.ask({ gesture, shown: Object.fromEntries(wanted.map(({ data, shown }) => [data.key, shown.stamp])) });
 }
 
 function answered(answer) {
-  const { gesture, figures } = asked;
+  const { gesture, figures, time } = asked;
   asked = null;
   const fresh = Object.entries(answer.panels).filter(([key]) => panels.has(key));
   for (const [key, shown] of fresh) panels.get(key).shown = shown;
   const keys = (isFigure) => fresh.map(([key]) => key).filter((key) => (panels.get(key).data.kind === "figure") === isFigure);
   keys(false).forEach(refresh);
-  if (figures) drawInTurn(keys(true));
+  if (figures) drawInTurn(keys(true), performance.now() - time);
   writeAddress(answer.address);
   if (gesture && !gesture.held && !waiting.some(({ key }) => key === gesture.key)) requestRun(gesture.position === undefined ? null : gesture.key);
   pump();
@@ -94,9 +94,9 @@ function refresh(key) {
   return widget?.update?.({ ...data, content: shown.content });
 }
 
-async function drawInTurn(keys) {
+// `busy` starts as the time that Python took over them, so a crowded server is asked for fewer.
+async function drawInTurn(keys, busy) {
   figuresDue = Infinity;
-  let busy = 0;
   try {
     for (const key of keys) {
       await new Promise((resume) => setTimeout(resume));
