@@ -28,7 +28,7 @@ WATCH = """(chart) => {
     }).observe(document.body, { subtree: true, childList: true });
     document.querySelector(`.figure[data-name=${chart}]`).firstChild.on("plotly_react", () => log.redraws++);
     let released;
-    for (const kind of ["pointerup", "keydown"]) addEventListener(kind, ({ timeStamp }) => (released = timeStamp), true);
+    for (const kind of ["pointerup", "keydown"]) addEventListener(kind, (e) => (released = e.timeStamp), true);
     addEventListener("answered", ({ detail }) => detail && !detail.held && (log.lag = performance.now() - released));
 }"""
 # A browser reports a real mouse once a frame, and so does this. Playwright's mouse waits several frames a move.

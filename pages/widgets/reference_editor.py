@@ -50,7 +50,7 @@ def reference_editor(store: SessionStore, pair: Callable[[], Pair]) -> None:
         with st.expander("Save and load"), st.container(horizontal=True, wrap=False, gap="xsmall"):
             download_button(store, "Save", "references.json", state.saved)
             load = partial(references.load_file, store)
-            upload_button(store, references.TOPIC, "Upload saved references", load, several=False, width=120)
+            upload_button(store, references.TOPIC, "Upload a references file", load, several=False, width=120)
 
 
 def _switch(label: str, choices: tuple[str, ...], tied: Tie, **look: Any) -> None:

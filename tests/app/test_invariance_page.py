@@ -103,7 +103,7 @@ def test_a_change_during_a_spin_leaves_the_references_alone(visit):
     page = visit()
     page.get_by_role("button", name="Spin").click()
     page.get_by_text("Stretch", exact=True).click()
-    page.get_by_label("Atoms of reference 10").wait_for()
+    page.get_by_role("textbox", name="Atoms of reference 10").wait_for()
     page.get_by_role("button", name="Stop").click()
     page.get_by_text("Twist", exact=True).click()
     until(page, lambda: "change=twist" in page.url)

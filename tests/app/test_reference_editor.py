@@ -11,7 +11,7 @@ CAT = even_outline(sc.gallery.get("cat").vertices, 60)
 
 
 def atoms(page):
-    typed = until(page, page.get_by_label("Atoms of reference").input_value)
+    typed = until(page, page.get_by_role("textbox", name="Atoms of reference").input_value)
     return [float(atom) for atom in typed.split(",")]
 
 
@@ -44,7 +44,7 @@ def test_selecting_searching_saving_and_loading(visit):
     assert trace(page, "distance-by-reference", 2, "x") == [np.argmax(distances) + 1]
     least = int(np.argmin(distances)) + 1
     page.mouse.click(*pixel(page, "distance-by-reference", least, min(distances) / 2))
-    page.get_by_label(f"Atoms of reference {least}").wait_for()
+    page.get_by_role("textbox", name=f"Atoms of reference {least}").wait_for()
 
     page.get_by_role("button", name="most telling").click()
     found = until(page, lambda: reading(page, "SEINT") > max(distances) * 1.001 and reading(page, "SEINT"))
@@ -61,7 +61,7 @@ def test_selecting_searching_saving_and_loading(visit):
 def test_what_was_typed_is_saved_without_enter_and_outlasts_a_preset(visit):
     page = visit("/learn?step=8&reference=3")
     page.get_by_text("Save and load").click()
-    page.get_by_label("Atoms of reference").fill("0,5")
+    page.get_by_role("textbox", name="Atoms of reference").fill("0,5")
     assert json.loads(download(page, "Save"))["references"][2] == [0.5]
     page.get_by_text("Random", exact=True).click()
     until(page, lambda: page.url.endswith("preset=random&count=50&reach=1.25&step=8"))

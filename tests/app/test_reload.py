@@ -97,7 +97,7 @@ def test_a_new_session_after_a_sleep_finds_all_as_it_was_left(visit, rng):
     page = visit("/?a=mug&b=chair", script=SLEEP)
     upload(page, "a", "mine.npy", cloud_file(rng))
     until(page, lambda: chosen(page, "a") == "mine.npy")
-    page.get_by_label("Atoms of reference").fill("0.3, 0.9")
+    page.get_by_role("textbox", name="Atoms of reference").fill("0.3, 0.9")
     page.get_by_role("button", name="Reset").click()
     link = until(page, lambda: "turn=0,0,0" in page.url and ":0.3,0.9" in page.url and page.url)
     widget = page.locator("[class*=st-key-change-widget]")
