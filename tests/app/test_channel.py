@@ -41,7 +41,8 @@ def test_positions_that_are_out_of_date_are_dropped_for_keys_too(visit):
         page.get_by_label("Turn the orange copy").press("ArrowRight")
     page.evaluate("answer()")
     until(page, lambda: page.url.endswith("angle=160"))
-    assert [gesture["index"] for gesture in page.evaluate("gestures")] == [101, 160]
+    sent = [gesture["index"] for gesture in page.evaluate("gestures")]
+    assert sent in ([101, 160], [101, 102, 160])  # Two may be on their way at once.
 
 
 def test_without_the_channel_values_arrive_on_release(visit):

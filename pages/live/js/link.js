@@ -1,5 +1,5 @@
-// The page's one link to Python. Gestures go by the direct channel, one at a time, and newer positions replace
-// those still waiting. A release then asks Streamlit for a run, which also carries it if the channel is down.
+// The page's one link to Python. Gestures go by the direct channel, and newer positions replace those still
+// waiting. A release then asks Streamlit for a run, which also carries it if the channel is down.
 import { Socket } from "./socket.js";
 
 const RUN_DELAY_MS = 120;
@@ -7,6 +7,8 @@ const RUN_DELAY_MS = 120;
 const ADDRESS_DELAY_MS = 150;
 // Drawing is slower than answering, so figures rest this many times as long as they took, and numbers go on.
 const FIGURE_REST = 2;
+// While answers come this fast, a second position may set off, so that Python works while the browser draws.
+const BRISK_MS = 80;
 
 export const route = (path) => new URL(`../../studio/${path}`, import.meta.url);
 
@@ -14,7 +16,8 @@ export const route = (path) => new URL(`../../studio/${path}`, import.meta.url);
 const panels = new Map();
 let waiting = [];
 let unheard = [];
-let asked = null;
+let asked = [];
+let roundTrip = 0;
 let [sent, heard, runs] = [0, 0, 0];
 let [figuresDue, figuresStale] = [0, false];
 let askForRun, runAfter, runTimer, lookTimer, addressTimer, address, ticket;
@@ -52,14 +55,14 @@ export function requestRun(key = null) {
   clearTimeout(runTimer);
   runAfter = key;
   runTimer = setTimeout(() => {
-    const settled = asked?.gesture ? asked.gesture.number - 1 : sent;
+    const settled = (asked.find(({ gesture }) => gesture)?.gesture.number ?? sent + 1) - 1;
     askForRun?.({ count: ++runs, gestures: unheard, settled });
   }, key ? RUN_DELAY_MS : 0);
 }
 
 function pump() {
   clearTimeout(lookTimer);
-  if (asked) return;
+  if (asked.length >= (waiting[0]?.held && roundTrip < BRISK_MS ? 2 : 1)) return;
   // A gesture must not overtake those that are on their way by Streamlit.
   if (!socket.open || unheard.length) return fallBack(waiting.splice(0));
   const rest = figuresDue - performance.now();
@@ -70,19 +73,20 @@ function pump() {
   const gesture = waiting.length ? { ...waiting.shift(), number: ++sent } : null;
   const figures = rest <= 0 && (!gesture || gesture.held);
   const wanted = [...panels.values()].filter(({ data }) => data.stamp && (figures || data.kind !== "figure"));
-  asked = { gesture, figures, time: performance.now() };
+  asked.push({ gesture, figures, time: performance.now() });
+  if (figures) figuresDue = Infinity;
   figuresStale = !figures;
   socket.ask({ gesture, shown: Object.fromEntries(wanted.map(({ data, shown }) => [data.key, shown.stamp])) });
 }
 
 function answered(answer) {
-  const { gesture, figures, time } = asked;
-  asked = null;
+  const { gesture, figures, time } = asked.shift();
+  roundTrip = performance.now() - time;
   const fresh = Object.entries(answer.panels).filter(([key]) => panels.has(key));
   for (const [key, shown] of fresh) panels.get(key).shown = shown;
   const keys = (isFigure) => fresh.map(([key]) => key).filter((key) => (panels.get(key).data.kind === "figure") === isFigure);
   keys(false).forEach(refresh);
-  if (figures) drawInTurn(keys(true), performance.now() - time);
+  if (figures) drawInTurn(keys(true), roundTrip);
   writeAddress(answer.address);
   if (gesture && !gesture.held && !waiting.some(({ key }) => key === gesture.key)) requestRun(gesture.position === undefined ? null : gesture.key);
   pump();
@@ -96,7 +100,6 @@ function refresh(key) {
 
 // `busy` starts as the time that Python took over them, so a crowded server is asked for fewer.
 async function drawInTurn(keys, busy) {
-  figuresDue = Infinity;
   try {
     for (const key of keys) {
       await new Promise((resume) => setTimeout(resume));
@@ -111,9 +114,8 @@ async function drawInTurn(keys, busy) {
 }
 
 function lost() {
-  const gesture = asked?.gesture;
-  asked = null;
-  fallBack([...(gesture ? [gesture] : []), ...waiting.splice(0)]);
+  figuresDue = 0;
+  fallBack([...asked.splice(0).flatMap(({ gesture }) => gesture ?? []), ...waiting.splice(0)]);
 }
 
 function fallBack(gestures) {

@@ -6,6 +6,7 @@ export class Socket {
   token;
   #socket = null;
   #failures = 0;
+  #unanswered = 0;
   #timer;
 
   constructor(url, { answered, lost }) {
@@ -24,7 +25,7 @@ export class Socket {
       onopen: () => (this.#failures = 0),
       onclose: () => this.#retry(),
       onmessage: ({ data }) => {
-        clearTimeout(this.#timer);
+        if (!--this.#unanswered) clearTimeout(this.#timer);
         this.answered(JSON.parse(data));
       },
     });
@@ -32,6 +33,8 @@ export class Socket {
 
   ask(request) {
     this.#socket.send(JSON.stringify(request));
+    this.#unanswered++;
+    clearTimeout(this.#timer);
     // After a sleep, a socket can be dead without knowing it.
     this.#timer = setTimeout(() => this.#retry(), PATIENCE_MS);
   }
@@ -46,6 +49,7 @@ export class Socket {
     if (!this.#socket) return;
     Object.assign(this.#socket, { onclose: null, onmessage: null }).close();
     this.#socket = null;
+    this.#unanswered = 0;
     this.lost();
   }
 }
