@@ -11,6 +11,8 @@ from tests.browser import drag, figure, middle, reading, until
 
 # Notes the channel's token and what it sends. With `window.slow`, its answers wait for `window.answer()`.
 SPY = """window.gestures = [];
+window.held = [];
+window.answer = () => ((window.slow = false), held.forEach((deliver) => deliver()));
 window.WebSocket = class extends WebSocket {
     constructor(url, protocols) {
         super(url, protocols);
@@ -20,7 +22,7 @@ window.WebSocket = class extends WebSocket {
         this.addEventListener("message", (event) => {
             if (!window.slow) return;
             event.stopImmediatePropagation();
-            window.answer = () => ((window.slow = false), this.onmessage(event));
+            held.push(() => this.onmessage(event));
         });
     }
     send(text) {
