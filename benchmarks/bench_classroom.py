@@ -12,18 +12,19 @@ from benchmarks.students import PATHS, SLIDERS, seat
 from tests.browser import chromium, server
 
 SESSIONS = 30
+SEATING_SECONDS = 8
 
 
 def lesson(title, places, start, seconds):
-    """`start(page, number, path)` sets a session going."""
+    """`start(page, number, path, begin)` sets a session going."""
     faults, memory = [], []
     with server() as (address, process), chromium() as browser:
         paths = [places[number % len(places)] for number in range(SESSIONS)]
         pages = [seat(browser, address + path, faults) for path in paths]
+        begin = time.time() + SEATING_SECONDS
         for number, page in enumerate(pages):
-            start(page, number, paths[number])
-        for page in pages:  # Until the last had begun, the first had the server to themselves.
-            page.evaluate("log.seconds = []")
+            start(page, number, paths[number], begin)
+        time.sleep(max(0, begin - time.time()))
         begun, idle = time.monotonic(), sum(psutil.Process(process.pid).cpu_times()[:4])
         while time.monotonic() - begun < seconds:
             pages[0].wait_for_timeout(1000)
@@ -53,16 +54,14 @@ def lesson(title, places, start, seconds):
 
 
 def all_dragging(seconds=60):
-    lesson(
-        "dragging",
-        list(SLIDERS),
-        lambda page, n, path: students.start_dragging(page, n, SLIDERS[path]),
-        seconds,
-    )
+    def start(page, number, path, begin):
+        students.start_dragging(page, number, SLIDERS[path], begin, seconds)
+
+    lesson("dragging", list(SLIDERS), start, seconds)
 
 
 def using_controls(seconds=120):
-    lesson("using controls", PATHS, lambda page, number, _: students.start(page, number, 4000), seconds)
+    lesson("using controls", PATHS, lambda page, number, *_: students.start(page, number, 4000), seconds)
 
 
 def run(data):

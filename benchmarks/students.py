@@ -28,10 +28,11 @@ SLIDERS = {
 }
 
 # A hand that never rests or lets go: it moves a slider on as soon as the last position has been answered.
-DRAGGER = """async ([seed, label]) => {
+DRAGGER = """async ([seed, label, begin, end]) => {
     window.log = { seconds: [], errors: [] };
+    await new Promise((resume) => setTimeout(resume, begin - Date.now()));
     const input = document.querySelector(`input[aria-label="${label}"]`);
-    for (let step = seed; ; step++) {
+    for (let step = seed; Date.now() < end; step++) {
         input.value = +input.min + ((1 + Math.sin(step / 7)) / 2) * (input.max - input.min);
         const [start, stop] = [performance.now(), new AbortController()];
         const answer = new Promise((resolve) => {
@@ -102,6 +103,7 @@ def start(page, number, pause):
     page.evaluate(f"(given) => void ({STUDENT})(given)", [7919 * (number + 1), pause])
 
 
-def start_dragging(page, number, label):
-    page.get_by_label(label, exact=True).wait_for()
-    page.evaluate(f"(given) => void ({DRAGGER})(given)", [11 * number, label])
+def start_dragging(page, number, label, begin, seconds):
+    """`begin` is a time that all share: sessions that began early would hold up the seating of the rest."""
+    given = [11 * number, label, 1000 * begin, 1000 * (begin + seconds)]
+    page.evaluate(f"(given) => void ({DRAGGER})(given)", given)
