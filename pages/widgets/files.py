@@ -59,7 +59,7 @@ def download_button(
     Streamlit's own button fetches a file of the last run.
     """
     visit = store.visit
-    st.button(
+    is_pressed = st.button(
         label,
         key=f"download-{name}",
         on_click=setattr,
@@ -67,7 +67,8 @@ def download_button(
         icon=":material/download:",
         disabled=disabled,
     )
-    if visit.wanted_file == name:
+    # The callback outlasts an interrupted run, but is not called until a run of this session has drawn the button.
+    if is_pressed or visit.wanted_file == name:
         try:
             with explained_memory():
                 content = make()

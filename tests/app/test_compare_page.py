@@ -40,7 +40,10 @@ def test_a_hole_is_found_flown_to_cut_through_and_tolerated(visit):
     page.get_by_text("Cross-section", exact=True).click()
     # The hole's walls stand within 1.5 of x = 34, and are only in B.
     a, b = (np.array(trace(page, "cross-section", side, "x"), dtype=float) for side in (0, 1))
-    assert np.nanmin(np.abs(b - 34)) < 1.55 < np.nanmin(np.abs(a - 34))
+    assert [((np.abs(np.diff(x)) < 1e-3) & (np.abs(x[1:] - 34) < 1.55)).any() for x in (a, b)] == [
+        False,
+        True,
+    ]
     section = figure(page, "cross-section")
     low, high = section.evaluate("e => e.firstChild._fullLayout.yaxis.range")
     assert low < 0 and 6 < high < 10  # The plate is 6 thick, and the whole bracket 64 high.

@@ -112,13 +112,12 @@ def test_a_change_during_a_spin_leaves_the_references_alone(visit):
 
 def test_a_slider_let_go_where_it_began_still_ends_the_drag(visit):
     page = visit("/?change=twist&turn=0,0,0")
+    trace(page, "distance-by-reference", 0, "y")
+    page.get_by_label("Amount").hover()  # It waits until the slider is in view and at rest.
     x, y = middle(page.get_by_label("Amount"))
     drag(page, (x, y), (x + 40, y), release=False)
-    places = iter(range(40, -10, -1))
-    until(
-        page,
-        lambda: page.mouse.move(x + next(places), y) or page.get_by_label("Amount").input_value() == "50",
-    )
+    page.mouse.move(x, y)
+    assert page.get_by_label("Amount").input_value() == "50"
     page.mouse.up()
     twisted = until(page, lambda: "amount" not in page.url and reading(page, "SEINT"))
     page.get_by_text("Stretch", exact=True).click()
