@@ -105,7 +105,9 @@ def likeliest(fits: Sequence[Fit]) -> Fit:
                 chosen = fit
             continue
         if max(fit.overlap, chosen.overlap) >= MIN_COINCIDENCE:
-            keeps_more = fit.overlap - chosen.overlap > (1 - chosen.overlap) / 4 and lead(fit, chosen) > 0
+            keeps_more = fit.overlap - chosen.overlap > (1 - chosen.overlap) / 4
+            # On coarse facets both may coincide everywhere, and only one exactly.
+            keeps_more = lead(fit, chosen) > 0 and (keeps_more or _is_clearly_nearer(fit, chosen))
         else:
             # Lying near is weaker evidence than coinciding, so it takes more.
             keeps_more = fit.nearness - chosen.nearness > (1 - chosen.nearness) / 2
