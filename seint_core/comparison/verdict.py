@@ -81,11 +81,11 @@ def _simplest_match(alignment: Alignment, tolerance: float | None) -> Placement 
     for one in alignment.placements:
         if match and (tolerance or lead(one.fit, match.fit) <= 0):
             continue
-        if (one is alignment.likeliest or one.could_agree(tolerance)) and one.deviation(
-            tolerance
-        ).is_within_tolerance:
-            is_sharper = match and one.deviation().tolerance < match.deviation().tolerance / 2
-            match = one if is_sharper or not match else match
+        is_hopeful = one is alignment.likeliest or one.could_agree(tolerance)
+        if not (is_hopeful and one.deviation(tolerance).is_within_tolerance):
+            continue
+        if match is None or one.deviation().tolerance < match.deviation().tolerance / 2:
+            match = one
     return match
 
 

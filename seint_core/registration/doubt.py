@@ -55,9 +55,9 @@ def is_doubtful(icp: Icp, fit: Fit, tried: np.ndarray) -> bool:
 
 def _rivals(icp: Icp, fit: Fit, tried: np.ndarray) -> list[np.ndarray]:
     """The poses that tie with it, once the most promising have been polished."""
-    few, scaled = Icp.on(icp.a, icp.b, _FEW // 4, faceted=icp.coarseness is not None), fit.kind.scaled
     if not len(tried):
         return []
+    few, scaled = Icp.on(icp.a, icp.b, _FEW // 4, faceted=icp.coarseness is not None), fit.kind.scaled
     own, *others = fits_of(few, np.array([fit.pose, *tried]), scaled, NEAR / 4)
     best = sorted(
         (other for other in others if other.score > _CLOSE * own.score), key=lambda other: -other.score
